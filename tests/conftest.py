@@ -12,8 +12,8 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
-    """Prepare models afresh, so that a stale graph cannot pass."""
-    os.environ["UTTERLAB_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    """Prepare models afresh, so that a stale graph cannot pass. While working, keep them in UTTERLAB_TEST_CACHE."""
+    os.environ["UTTERLAB_CACHE"] = os.environ.get("UTTERLAB_TEST_CACHE") or str(tmp_path_factory.mktemp("cache"))
 
 
 @pytest.fixture(scope="session")
@@ -34,3 +34,13 @@ def demo(tmp_path_factory):
 def cohort(demo):
     """Eight synthetic speakers with twelve sentences each."""
     return demo.out / "synthetic-cohort"
+
+
+@pytest.fixture(scope="session")
+def healthy(cohort):
+    return cohort / "control-2"
+
+
+@pytest.fixture(scope="session")
+def slurred(cohort):
+    return cohort / "moderate"

@@ -1,4 +1,4 @@
-"""Measure and simulate disordered speech, offline, on a laptop CPU."""
+"""Measure, simulate and recognise disordered speech, offline, on a laptop CPU."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -7,6 +7,10 @@ from utterlab.errors import UtterlabError
 from utterlab.version import __version__
 
 if TYPE_CHECKING:
+    from utterlab.adaptation.verbs.adapt import adapt
+    from utterlab.adaptation.verbs.experiment import experiment
+    from utterlab.augmentation.verbs.augment import augment
+    from utterlab.augmentation.verbs.prepare import prepare
     from utterlab.cloning.verbs.fit import voice_fit
     from utterlab.cloning.verbs.prepare import voice_prepare
     from utterlab.cloning.verbs.shift import voice_shift
@@ -16,19 +20,25 @@ if TYPE_CHECKING:
     from utterlab.profiling.verbs.align import align
     from utterlab.profiling.verbs.profile import profile
     from utterlab.profiling.verbs.reference import reference
+    from utterlab.recognition.verb import transcribe
     from utterlab.simulation.verb import speak, stream
 
 __all__ = [
     "UtterlabError",
     "__version__",
+    "adapt",
     "align",
+    "augment",
     "demo",
+    "experiment",
     "metrics",
+    "prepare",
     "profile",
     "reference",
     "speak",
     "stream",
     "study",
+    "transcribe",
     "voice_fit",
     "voice_prepare",
     "voice_shift",
@@ -36,6 +46,11 @@ __all__ = [
 
 # Imported on first use, so that `--help` and each verb load only what they need.
 _VERBS = {
+    "adapt": "utterlab.adaptation.verbs.adapt",
+    "experiment": "utterlab.adaptation.verbs.experiment",
+    "augment": "utterlab.augmentation.verbs.augment",
+    "prepare": "utterlab.augmentation.verbs.prepare",
+    "transcribe": "utterlab.recognition.verb",
     "align": "utterlab.profiling.verbs.align",
     "demo": "utterlab.demonstration.verb",
     "metrics": "utterlab.fluency.verb",

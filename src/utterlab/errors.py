@@ -11,3 +11,10 @@ class UsageError(UtterlabError):
 
 class UnusableFileError(UtterlabError):
     """One file cannot be used. A batch records the reason and goes on."""
+
+
+def require_within(**options: tuple[float | None, float, float]) -> None:
+    """Each option as its value, if given, and its lowest and highest."""
+    for name, (value, lowest, highest) in options.items():
+        if value is not None and not lowest <= value <= highest:
+            raise UsageError(f"--{name.replace('_', '-')} must be from {lowest:,} to {highest:,}")

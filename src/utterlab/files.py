@@ -6,14 +6,18 @@ import io
 import json
 import math
 import re
+import shutil
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from charset_normalizer import from_bytes
 
-from utterlab.errors import UnusableFileError, UsageError
+from utterlab.errors import UnusableFileError, UsageError, UtterlabError
+
+Value = TypeVar("Value")
 
 WORK_FOLDER = ".utterlab"  # within --out; also marks that folder as results, not recordings
 
@@ -62,6 +66,38 @@ def write_results(out: Path, verb: str, files: Mapping[str, bytes | Callable[[],
     for path in earlier.intersection(out.rglob("*")).difference(paths):
         path.unlink()
     write_text(receipt, json.dumps(sorted(files)))
+
+
+def claim_folder(out: Path, verb: str, inputs: Iterable[str | Path] = ()) -> Path:
+    """For a verb that fills a folder of its own: it must be empty, or hold this verb's earlier results."""
+    receipt = out / WORK_FOLDER / f"{verb}.json"
+    if any(Path(path).exists() and Path(path).resolve().is_relative_to(out.resolve()) for path in inputs):
+        raise UsageError(f"{out} holds an input of this run; choose another --out")
+    if not receipt.is_file():
+        if out.is_file() or any(not path.name.startswith(".") for path in out.glob("*")):
+            raise UsageError(f"{out} holds files that are not from `{verb}`; choose a new or empty folder for --out")
+        write_text(receipt, "[]")
+    return out
+
+
+@contextmanager
+def work_folder(out: Path) -> Iterator[Path]:
+    """Beside the output. It outlives an interrupted run, which then resumes, but not a finished or refused one."""
+    folder = out.with_name(f".{out.name}{WORK_FOLDER}")
+    try:
+        yield folder
+    except UtterlabError:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def remembered(path: Path, compute: Callable[[], Value]) -> Value:
+    """What `compute` gave the last time, which must be plain JSON. Name the path after all that it depends on."""
+    with suppress(FileNotFoundError, ValueError):
+        return json.loads(path.read_bytes())
+    write_text(path, json.dumps(value := compute()))
+    return value
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:

@@ -1,5 +1,7 @@
 """The one parallel map: this computer's cores, or a Dask cluster."""
 
+import ctypes
+import platform
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
@@ -20,7 +22,8 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_
 # A worker grows when it loads its next model, which loky would take for a leak.
 _WORKER_ENVIRONMENT = _ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "8e9"}
 # Or glibc hands each large array back to the system, and a quarter of Whisper's time goes on page faults.
-_WORKER_ENVIRONMENT |= dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"), str(128 << 20))
+_KEPT_BYTES, _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = 128 << 20, -1, -3
+_WORKER_ENVIRONMENT |= dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"), str(_KEPT_BYTES))
 _WORKER_DEATHS_ALLOWED = 3
 _IDLE_WORKER_SECONDS = 20
 _LOGGED_STEPS = 10
@@ -39,6 +42,13 @@ class Workers:
         self._progress = progress
         self._pool: Any = None
         self._exit = ExitStack()
+
+    @classmethod
+    def alone(cls, threads: int) -> Self:
+        """For a job that is already in a worker."""
+        workers = cls(threads)
+        workers.count = 1
+        return workers
 
     def __enter__(self) -> Self:
         from threadpoolctl import threadpool_limits
@@ -141,6 +151,13 @@ class Workers:
                 print(f"{label}: {min(done, total)} of {total}", file=sys.stderr, flush=True)
 
         yield log
+
+
+def keep_freed_memory(up_to_bytes: int = _KEPT_BYTES) -> None:
+    """In this process too, as in the workers."""
+    if platform.libc_ver()[0] == "glibc":
+        for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+            ctypes.CDLL(None).mallopt(option, up_to_bytes)
 
 
 def _physical_cores() -> int:

@@ -17,6 +17,10 @@ _log = logging.getLogger(__name__)
 # Shipped references and published figures hold for exactly these weights.
 REVISIONS = {
     "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
+    "openai/whisper-tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
+    "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
+    "HuggingFaceTB/SmolLM2-135M-Instruct": "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
     "facebook/wav2vec2-base-960h": "22aad52d435eb6dbaf354bdad9b0da84ce7d6156",
     "rhasspy/piper-voices": "787e2bde51f316fdd6727dbe37b765f37c766413",
 }

@@ -117,7 +117,7 @@ def test_naming_the_default_is_the_default():
 
 
 def test_bad_backbones_name_the_cause(tmp_path):
-    with pytest.raises(UtterlabError, match="unknown backbone 'hubret'"):
+    with pytest.raises(UtterlabError, match="unknown model 'hubret'"):
         parse_backbone("hubret")
     with pytest.raises(UtterlabError, match="cannot load the model"):
         prepare(parse_backbone(str(tmp_path)))

@@ -8,13 +8,14 @@ from typing import Annotated
 
 import typer
 
-from utterlab.cli import cohort, profiling, simulation, voice
+from utterlab.cli import adaptation, cohort, profiling, simulation, voice
 from utterlab.errors import UsageError, UtterlabError
 from utterlab.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 _MEASURING = (profiling.demo, profiling.profile, profiling.align, profiling.reference, cohort.study)
-for command in (*_MEASURING, simulation.speak, simulation.metrics):
+_ADAPTING = (adaptation.prepare, adaptation.augment, adaptation.adapt, adaptation.transcribe, adaptation.experiment)
+for command in (*_MEASURING, simulation.speak, simulation.metrics, *_ADAPTING):
     app.command()(command)
 app.add_typer(voice.app, name="voice")
 
@@ -29,7 +30,7 @@ def _show_version(wanted: bool) -> None:
 def _about(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    """Measure and simulate disordered speech, offline. A research and teaching tool: it does not diagnose."""
+    """Measure, simulate and recognise disordered speech. For research and teaching: it does not diagnose."""
 
 
 class _Messages(logging.Handler):

@@ -24,7 +24,9 @@ Settings = Annotated[Path | None, Option(metavar="FILE", help="Column and label 
 Workers = Annotated[int | None, Option(metavar="N", help="Processes to use. [default: one a core]")]
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to run on.")]
 Consent = Annotated[bool, Option("--consent", help="The speaker has agreed to have their voice cloned.")]
-Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="Where the backbone runs.")]
+Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="Where the model runs.")]
+Cloner = Annotated[str, Option(metavar="NAME", help="The built-in cloner, or an installed one.")]
+Seed = Annotated[int, Option(metavar="N", help="Another seed gives other random choices.")]
 
 
 def choice(metavar: str, help_text: str) -> object:

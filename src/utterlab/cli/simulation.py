@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option, echo
 
 import utterlab
-from utterlab.cli.options import Corpus, Language, Out, Participant, Settings, Workers, choice
+from utterlab.cli.options import Corpus, Language, Out, Participant, Seed, Settings, Workers, choice
 from utterlab.cli.profiling import show_skipped
 
 _PATIENT = (
@@ -35,7 +35,7 @@ def speak(
     like: Annotated[
         str | None, choice("PROFILES.csv:SPEAKER", "Take rate, pauses and articulation from a profile.")
     ] = None,
-    seed: Annotated[int, Option(metavar="N", help="Another seed gives another rendering.")] = 0,
+    seed: Seed = 0,
     textgrid: Annotated[bool, Option("--textgrid", help="Also write a TextGrid.")] = False,
     chat: Annotated[bool, Option("--chat", help="Also write a CHAT transcript.")] = False,
     workers: Workers = None,

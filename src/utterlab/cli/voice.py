@@ -4,10 +4,10 @@ import math
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option, Typer, echo
+from typer import Typer, echo
 
 import utterlab
-from utterlab.cli.options import Consent, Corpus, Language, Out, Participant, Settings, Workers, choice
+from utterlab.cli.options import Cloner, Consent, Corpus, Language, Out, Participant, Settings, Workers, choice
 from utterlab.cli.profiling import show_skipped
 
 app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Clone a speaker, or learn an emotion or accent.")
@@ -23,7 +23,7 @@ def fit(
     consent: Consent = False,
     speaker: Annotated[str | None, choice("NAME", "Whom to clone, where the corpus has several.")] = None,
     base: Annotated[str | None, choice("NAME_OR_PATH", "The Piper voice to start from. [default: by pitch]")] = None,
-    cloner: Annotated[str, Option(metavar="NAME", help="The built-in cloner, or an installed one.")] = "filter",
+    cloner: Cloner = "filter",
     language: Language = None,
     participant: Participant = "",
     settings: Settings = None,

@@ -9,18 +9,18 @@ from itertools import accumulate
 import numpy as np
 
 from utterlab.alignment.voices import Timbre
-from utterlab.cloning.comparison import compare, joined
+from utterlab.cloning.comparison import Comparison, compare, joined
 from utterlab.cloning.manner import pitch_of, sound_changes, timing_habits
 from utterlab.cloning.sentences import CHECK, STUDY
 from utterlab.cloning.steering import LEVEL, PITCH, steering
 from utterlab.cloning.takes import Take, evenly
 from utterlab.cloning.tuning import Tuner, by_sound, less, usual_differences
-from utterlab.corpus.audio import SAMPLE_RATE
+from utterlab.corpus.audio import SAMPLE_RATE, levelled
 from utterlab.errors import UtterlabError
 from utterlab.jobs import Workers
 from utterlab.measure.pitch import pitch_hz
 from utterlab.recognition.errors import KINDS, count_errors, normalised
-from utterlab.recognition.whisper import transcribe
+from utterlab.recognition.recogniser import prepare_recogniser
 from utterlab.simulation.casting import Casting
 from utterlab.simulation.patient import load_patient
 from utterlab.voice.clone import Clone
@@ -32,7 +32,7 @@ from utterlab.voice.update import Update
 _VALIDATION_SHARE = 0.05
 _FEWEST_SECONDS_TO_HOLD_OUT = 20
 _SHORTEST_VOICING_SECONDS = 0.6
-_CLIPS_TO_RECOGNISE, _WINDOW_SECONDS, _WER_AT_FULL_STRENGTH = 10, 27, 0.6
+_CLIPS_TO_RECOGNISE, _WER_AT_FULL_STRENGTH = 10, 0.6
 _LEAST_STRENGTH = 0.1
 _MOST_TIMBRE_SECONDS = 240
 _PITCH_RANGES = (0.5, 1.4)
@@ -63,18 +63,21 @@ def fine_tuned(
 ) -> tuple[Update, Habits, float | None]:
     """Also how much of the error on the validation takes it removes."""
     training, validation = ([take for take in takes if take.heard] for takes in (training, validation))
-    directions = steering(base)
+    steering(base)  # once, before the workers need it
     found = workers.map(partial(compare, base), [*training, *validation], "Fine-tuning")
-    comparison = joined(found[: len(training)])
+    comparison, held_out = joined(found[: len(training)]), found[len(training) :]
+    update, explained = learned_articulation(base, comparison, joined(held_out) if any(held_out) else None)
+    return update, timing_habits(training) + Habits(sound_changes=sound_changes(comparison)), explained
+
+
+def learned_articulation(
+    base: str, comparison: Comparison, held_out: Comparison | None = None
+) -> tuple[Update, float | None]:
     usual, tuner = usual_differences(comparison), Tuner(comparison.means)
     fitted = tuner.fit(by_sound(comparison), less(comparison, usual))
     fitted[:, [PITCH, LEVEL]] = 0  # both are set after synthesis, and level mostly tells of the room
-    explained = None
-    if any(found[len(training) :]):
-        held_out = joined(found[len(training) :])
-        explained = tuner.explained(fitted, held_out.means, less(held_out, usual))
-    habits = timing_habits(training) + Habits(sound_changes=sound_changes(comparison))
-    return tuner.update(fitted, directions), habits, explained
+    explained = tuner.explained(fitted, held_out.means, less(held_out, usual)) if held_out else None
+    return tuner.update(fitted, steering(base)), explained
 
 
 def no_harder_than(clone: Clone, clips: Sequence[Clip], threads: int) -> tuple[Clone, dict[str, float]]:
@@ -100,13 +103,7 @@ def weakened(clone: Clone, strength: float) -> Clone:
 
 
 def word_error_rate(clips: Sequence[Clip], threads: int) -> float:
-    """Whisper takes as long for a short clip as for 30 s, so clips are heard in windows."""
-    windows: list[list[np.ndarray]] = [[]]
-    for samples in (clip.at(SAMPLE_RATE) for clip in clips):
-        if sum(map(len, windows[-1])) + len(samples) > _WINDOW_SECONDS * SAMPLE_RATE:
-            windows.append([])
-        windows[-1] += [samples * (0.5 / np.abs(samples).max()), np.zeros(SAMPLE_RATE // 4, np.float32)]
-    heard = " ".join(transcribe(np.concatenate(window), "en", threads) for window in windows)
+    heard = " ".join(prepare_recogniser().transcribe([levelled(clip.at(SAMPLE_RATE)) for clip in clips], "en", threads))
     errors = count_errors(normalised(" ".join(clip.text for clip in clips), "en"), normalised(heard, "en"))
     return sum(errors[kind] for kind in KINDS) / errors["length"]
 
@@ -116,8 +113,8 @@ def _spoken(voice: Clone | str, texts: Sequence[str], threads: int) -> list[Clip
     return [Clip(speaker.say(text, 0).samples, speaker.voice.facts.sample_rate, text) for text in texts]
 
 
-def with_timbre(clone: Clone, clips: Sequence[Clip], threads: int) -> Clone:
-    """Gives a clone the clips' pitch, and its cloner's weights."""
+def with_timbre(clone: Clone, clips: Sequence[Clip], threads: int, sentences: int = len(STUDY)) -> Clone:
+    """Gives a clone the clips' pitch, and its cloner's weights. With fewer `sentences` it is quicker and rougher."""
     voice, seconds = load_voice(clone.base), sum(len(clip.samples) / clip.sample_rate for clip in clips)
     clips = evenly(clips, math.ceil(len(clips) * _MOST_TIMBRE_SECONDS / seconds))
 
@@ -125,12 +122,12 @@ def with_timbre(clone: Clone, clips: Sequence[Clip], threads: int) -> Clone:
         return _spoken(replace(clone, habits=pitch + Habits(log_tempo=max(clone.habits.log_tempo, 0))), texts, threads)
 
     theirs, spread, _ = pitch_of([clip.samples for clip in clips])
-    ours, own_spread, _ = pitch_of([clip.at(SAMPLE_RATE) for clip in said(STUDY[::2], Habits())])
+    ours, own_spread, _ = pitch_of([clip.at(SAMPLE_RATE) for clip in said(STUDY[:sentences:2], Habits())])
     ratio, pivot = float(np.clip(spread / own_spread, *_PITCH_RANGES)), 12 * math.log2(voice.facts.pitch_hz)
     pitch = Habits(pitch_semitones=theirs - pivot - ratio * (ours - pivot), log_pitch_range=math.log(ratio))
     # The speaker's own words give the closest pairs of frames.
-    own_words = [clip.text for clip in clips if clip.text.isascii() and clip.text][: len(STUDY)]
-    weights = load_cloner(clone.cloner).fit(clips, said([*STUDY, *own_words], pitch))
+    own_words = [clip.text for clip in clips if clip.text.isascii() and clip.text][:sentences]
+    weights = load_cloner(clone.cloner).fit(clips, said([*STUDY[:sentences], *own_words], pitch))
     return replace(clone, weights=dict(weights), habits=clone.habits + pitch)
 
 
@@ -146,5 +143,5 @@ def assess(clone: Clone, clips: Sequence[Clip], threads: int) -> dict[str, float
 
 def _timbre(clips: Sequence[Clip]) -> np.ndarray:
     samples = np.concatenate([clip.at(SAMPLE_RATE) for clip in clips])
-    timbre = Timbre(samples * 0.5 / np.abs(samples).max(), pitch_hz(samples))
+    timbre = Timbre(levelled(samples), pitch_hz(samples))
     return timbre.embed([np.flatnonzero(timbre.is_speech)])[0]

@@ -1,12 +1,9 @@
 """From a corpus to takes: a few seconds each of one speaker, with their phones where there is a transcript."""
 
 import logging
-import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +12,7 @@ from utterlab.alignment.agreement import heard_instead
 from utterlab.alignment.voices import divide_voices
 from utterlab.corpus.audio import SAMPLE_RATE, load_audio
 from utterlab.corpus.types import Alignment, Material, Skipped, Utterance
-from utterlab.errors import UnusableFileError, UtterlabError
-from utterlab.files import WORK_FOLDER
+from utterlab.errors import UnusableFileError
 from utterlab.jobs import Workers
 from utterlab.measure.pitch import pitch_hz
 from utterlab.measure.spectrum import FRAMES_PER_SECOND, as_interval, band_energies, is_loud, mel_edges, runs, triangles
@@ -46,10 +42,14 @@ class Take:
     def seconds(self) -> float:
         return self.end - self.start
 
+    @property
+    def text(self) -> str:
+        return " ".join(word.label for word in self.alignment.words)
+
     def clip(self) -> Clip:
         """At the level of the recording."""
         audio = load_audio(self.utterance.audio, self.start, self.end, self.utterance.channel)
-        return Clip(audio.samples / audio.gain, SAMPLE_RATE, " ".join(word.label for word in self.alignment.words))
+        return Clip(audio.samples / audio.gain, SAMPLE_RATE, self.text)
 
 
 class Gathered(NamedTuple):
@@ -57,18 +57,6 @@ class Gathered(NamedTuple):
     speeches: list[Speech]
     skipped: list[Skipped]
     transcribed_seconds: float
-
-
-@contextmanager
-def work_folder(out: Path) -> Iterator[Path]:
-    """Beside the output. It outlives an interrupted run, which then resumes, but not a finished or refused one."""
-    folder = out.with_name(f".{out.name}{WORK_FOLDER}")
-    try:
-        yield folder
-    except UtterlabError:
-        shutil.rmtree(folder, ignore_errors=True)
-        raise
-    shutil.rmtree(folder, ignore_errors=True)
 
 
 def joined_alignment(takes: Sequence[Take]) -> Alignment:

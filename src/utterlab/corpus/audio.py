@@ -3,13 +3,14 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import soundfile
 import soxr
 
+from utterlab.corpus.types import Utterance
 from utterlab.errors import UnusableFileError
 
 SAMPLE_RATE = 16_000
@@ -80,6 +81,20 @@ def load_audio(path: Path, start: float = 0.0, end: float | None = None, channel
         raise UnusableFileError("the audio is silent")
     samples *= _PEAK / peak
     return Audio(samples, start, float(np.asarray(clipped)[channel]), float(_PEAK / peak))
+
+
+def load_speech(utterance: Utterance) -> Audio:
+    """Where the speaker's turns are known, only those, one after another."""
+    audio = load_audio(utterance.audio, utterance.start, utterance.end, utterance.channel)
+    parts = [audio.between(turn.start, turn.end) for turn in utterance.turns]
+    if parts and sum(map(len, parts)) < SHORTEST_SECONDS * SAMPLE_RATE:
+        raise UnusableFileError("the speaker's turns lie outside the recording")
+    return replace(audio, samples=np.concatenate(parts)) if parts else audio
+
+
+def levelled(samples: np.ndarray) -> np.ndarray:
+    """At the level that `load_audio` gives."""
+    return samples * np.float32(_PEAK / max(np.abs(samples).max(), _SILENT_PEAK))
 
 
 def fingerprint(path: Path) -> str:

@@ -27,16 +27,21 @@ def read_corpus(
     participant: str = "",
     realign: bool = False,
     out: Path | None = None,
+    transcribed: bool = True,
 ) -> Corpus:
-    """Read a folder, a recording or a manifest. `realign` passes over phone boundaries in TextGrids."""
+    """Read a folder, a recording or a manifest.
+
+    `realign` passes over phone boundaries in TextGrids. Without `transcribed`, no transcript is read at all.
+    """
     path = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps the name that the user gave it)
     if not path.exists():
         raise UtterlabError(f"{path} does not exist")
     root = path if path.is_dir() else path.parent
     source = Source(path, load_settings(Path(settings) if settings else None, root), out)
     entries = next(found for layout in LAYOUTS if (found := layout(source)) is not None)
-    transcripts = TranscriptFiles(_transcript_candidates(source, entries))
+    transcripts = TranscriptFiles(_transcript_candidates(source, entries) if transcribed else [])
     entries, notes = _with_speakers(entries, source, transcripts)
+    entries = entries if transcribed else [replace(entry, text=None) for entry in entries]
 
     # A corpus that lists its own texts may hold other annotations, as L2-ARCTIC does.
     orphans = transcripts.orphans if path.is_dir() and not (entries and all(e.text for e in entries)) else []

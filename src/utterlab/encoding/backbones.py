@@ -56,7 +56,7 @@ def parse_backbone(text: str, depth: float = 1.0) -> Backbone:
     model = SHORT_NAMES.get(name.lower(), name)
     if model.count("/") != 1:
         raise UsageError(
-            f"unknown backbone '{name}': use one of {', '.join(SHORT_NAMES)}, a name on the Hugging Face Hub "
+            f"unknown model '{name}': use one of {', '.join(SHORT_NAMES)}, a name on the Hugging Face Hub "
             "such as facebook/wav2vec2-large, or a folder"
         )
     if model == _WHISPER_BASE_NAME and layer is None:

@@ -9,24 +9,45 @@ import onnx
 import torch
 
 from utterlab.encoding.onnx_graph import GraphBuilder, array
-from utterlab.encoding.pretrained import WHISPER_RMS, Pretrained
+from utterlab.encoding.pretrained import WHISPER_RMS, Pretrained, blank_first
 
 _SAMPLES = "samples"
 
 
 def export(pretrained: Pretrained, *, int8: bool) -> onnx.ModelProto:
     graph = GraphBuilder(int8=int8)
-    frames = (_whisper if pretrained.is_whisper else _wav2vec2)(graph, pretrained)
+    frames = (_whisper if pretrained.is_whisper else _wav2vec2)(graph, pretrained.model, pretrained.extractor)
     return graph.finish(_SAMPLES, frames if pretrained.head is None else graph.dense(frames, pretrained.head))
 
 
-def _whisper(graph: GraphBuilder, pretrained: Pretrained) -> str:
-    model = pretrained.model
-    x = _log_mel(graph, graph.op("Mul", graph.standardise(_SAMPLES, 1e-7), WHISPER_RMS), pretrained.extractor)
-    x = graph.gelu(graph.convolve(graph.gelu(graph.convolve(x, model.conv1)), model.conv2))
+def export_ctc(model: Any, extractor: Any) -> onnx.ModelProto:
+    graph = GraphBuilder(int8=True)
+    return graph.finish(_SAMPLES, graph.dense(_wav2vec2(graph, model.base_model, extractor), blank_first(model)))
+
+
+def export_thinned_whisper(model: Any, extractor: Any) -> onnx.ModelProto:
+    """The whole encoder, on chosen `rows` of the samples' frames at chosen `positions`, with a `bias` on attention."""
+    graph = GraphBuilder(int8=True)
+    x = graph.op("Gather", _whisper_frames(graph, _SAMPLES, model, extractor), "rows")
+    x = graph.op("Add", x, graph.op("Gather", array(model.embed_positions.weight), "positions"))
+    frames = _whisper_layers(graph, x, model, "bias")
+    return graph.finish(_SAMPLES, frames, rows=np.int64, positions=np.int64, bias=np.float32)
+
+
+def _whisper(graph: GraphBuilder, model: Any, extractor: Any) -> str:
+    x = _whisper_frames(graph, graph.op("Mul", graph.standardise(_SAMPLES, 1e-7), WHISPER_RMS), model, extractor)
     x = graph.op("Add", x, graph.op("Slice", array(model.embed_positions.weight), [0], graph.length(x), [0]))
+    return _whisper_layers(graph, x, model)
+
+
+def _whisper_frames(graph: GraphBuilder, samples: str, model: Any, extractor: Any) -> str:
+    x = _log_mel(graph, samples, extractor)
+    return graph.gelu(graph.convolve(graph.gelu(graph.convolve(x, model.conv1)), model.conv2))
+
+
+def _whisper_layers(graph: GraphBuilder, x: str, model: Any, bias: str = "") -> str:
     for layer in model.layers:
-        attend = partial(graph.attention, module=layer.self_attn)
+        attend = partial(graph.attention, module=layer.self_attn, bias=bias)
         x = _residual(graph, x, attend, layer.self_attn_layer_norm, norm_first=True)
         x = _residual(graph, x, partial(_feed_forward, graph, layer.fc1, layer.fc2), layer.final_layer_norm, True)
     return graph.layer_norm(x, model.layer_norm)
@@ -44,10 +65,10 @@ def _log_mel(graph: GraphBuilder, samples: str, extractor: Any) -> str:
     return graph.op("Add", graph.op("Max", level, graph.op("Sub", graph.op("ReduceMax", level), 2.0)), 1.0)
 
 
-def _wav2vec2(graph: GraphBuilder, pretrained: Pretrained) -> str:
+def _wav2vec2(graph: GraphBuilder, model: Any, extractor: Any) -> str:
     """Also HuBERT and WavLM, which differ only in the parts that are asked about below."""
-    model, norm_first = pretrained.model, pretrained.config.do_stable_layer_norm
-    x = graph.standardise(_SAMPLES, 1e-7) if pretrained.extractor.do_normalize else _SAMPLES
+    norm_first = model.config.do_stable_layer_norm
+    x = graph.standardise(_SAMPLES, 1e-7) if extractor.do_normalize else _SAMPLES
     for layer in model.feature_extractor.conv_layers:
         norm = getattr(layer, "layer_norm", None)
         if isinstance(norm, torch.nn.GroupNorm):

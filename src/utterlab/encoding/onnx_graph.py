@@ -143,11 +143,15 @@ class GraphBuilder:
         mixed = self.op("MultiHeadAttention", query, key, value, "", "", bias, num_heads=heads, domain=MICROSOFT)
         return self.dense(self.op("Squeeze", mixed, [0]), module.out_proj)
 
-    def finish(self, samples: str, frames: str) -> onnx.ModelProto:
+    def finish(self, samples: str, frames: str, **other_inputs: type) -> onnx.ModelProto:
+        others = [
+            helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(np.dtype(kind)), None)
+            for name, kind in other_inputs.items()
+        ]
         graph = helper.make_graph(
             self._nodes,
             "encoder",
-            [helper.make_tensor_value_info(samples, TensorProto.FLOAT, ["samples", 1])],
+            [helper.make_tensor_value_info(samples, TensorProto.FLOAT, ["samples", 1]), *others],
             [helper.make_tensor_value_info(frames, TensorProto.FLOAT, None)],
             self._constants,
         )

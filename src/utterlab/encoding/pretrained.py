@@ -1,6 +1,7 @@
 """Backbones as transformers runs them: the source of the CPU graphs, and the path for CUDA."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -18,28 +19,37 @@ WHISPER_RMS = 0.05
 _ARCHITECTURES = ("whisper", "wav2vec2", "hubert", "wavlm")
 
 
+def load_weights(
+    source: Backbone, loaders: Mapping[str, Any], dtype: Any, *, with_tokenizer: bool = False
+) -> tuple[Any, Any, Any]:
+    """A frozen model, its feature extractor and its tokenizer. `loaders` are by architecture, or "" for any."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    where = {"pretrained_model_name_or_path": source.model, "revision": REVISIONS.get(source.model)}
+    try:
+        kind = transformers.AutoConfig.from_pretrained(**where, trust_remote_code=False).model_type
+        if kind not in _ARCHITECTURES:
+            raise UtterlabError(f"{source.name} is a {kind} model; use {', '.join(_ARCHITECTURES)}")
+        extractor = transformers.AutoFeatureExtractor.from_pretrained(**where, trust_remote_code=False)
+        model, report = loaders.get(kind, loaders[""]).from_pretrained(**where, dtype=dtype, output_loading_info=True)
+        if missing := sorted(key for key in report["missing_keys"] if not key.endswith("masked_spec_embed")):
+            raise UtterlabError(f"{source.name} lacks weights that this use needs, such as {missing[0]}")
+        tokenizer = (
+            transformers.AutoTokenizer.from_pretrained(**where, trust_remote_code=False) if with_tokenizer else None
+        )
+    except (OSError, ValueError) as error:
+        raise unavailable(source.name, error) from error
+    return model.eval().requires_grad_(False), extractor, tokenizer
+
+
 class Pretrained:
     """A backbone cut after the wanted layer. A model that ends in a layer norm keeps it."""
 
     def __init__(self, backbone: Backbone, device: str = "cpu", dtype: Any = torch.float32) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        where = {"pretrained_model_name_or_path": backbone.model, "revision": REVISIONS.get(backbone.model)}
-        try:
-            self.config = transformers.AutoConfig.from_pretrained(**where, trust_remote_code=False)
-            if self.config.model_type not in _ARCHITECTURES:
-                raise UtterlabError(
-                    f"{backbone.name} is a {self.config.model_type} model; use {', '.join(_ARCHITECTURES)}"
-                )
-            self.extractor = transformers.AutoFeatureExtractor.from_pretrained(**where, trust_remote_code=False)
-            loader = transformers.AutoModelForCTC if backbone.ctc_head else transformers.AutoModel
-            whole, report = loader.from_pretrained(**where, dtype=dtype, output_loading_info=True)
-        except (OSError, ValueError) as error:
-            raise unavailable(backbone.name, error) from error
-        if missing := sorted(key for key in report["missing_keys"] if not key.endswith("masked_spec_embed")):
-            raise UtterlabError(f"{backbone.name} lacks weights that this use needs, such as {missing[0]}")
-        model = whole.eval().requires_grad_(False).base_model
-        self.head = _blank_first(whole.lm_head, self.config.pad_token_id).to(device) if backbone.ctc_head else None
+        loader = transformers.AutoModelForCTC if backbone.ctc_head else transformers.AutoModel
+        whole, self.extractor, _ = load_weights(backbone, {"": loader}, dtype)
+        self.config, model = whole.config, whole.base_model
+        self.head = blank_first(whole).to(device) if backbone.ctc_head else None
         self.is_whisper = self.config.model_type == "whisper"
         self.layer = backbone.layers_of(len(model.encoder.layers))
         model.encoder.layers = model.encoder.layers[: self.layer]
@@ -75,7 +85,9 @@ class Pretrained:
         return (projected[0] if isinstance(projected, tuple) else projected)[0]
 
 
-def _blank_first(head: Any, blank: int) -> Any:
+def blank_first(model: Any) -> Any:
+    """A CTC model's output layer, with the blank as its first letter."""
+    head = deepcopy(model.lm_head)
     for parameter in head.parameters():
-        parameter.copy_(parameter.roll(-blank, dims=0))
+        parameter.copy_(parameter.roll(-model.config.pad_token_id, dims=0))
     return head

@@ -1,22 +1,20 @@
 """What is measured of each recording, kept so that a run resumes."""
 
-import json
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from utterlab.alignment.voices import Timbre
-from utterlab.corpus.audio import SAMPLE_RATE, Audio, fingerprint, load_audio
+from utterlab.corpus.audio import fingerprint, load_speech
 from utterlab.corpus.types import Utterance
 from utterlab.errors import UnusableFileError
-from utterlab.files import WORK_FOLDER, digest, write_text
+from utterlab.files import WORK_FOLDER, digest, remembered
 from utterlab.measure.pitch import pitch_hz
 from utterlab.measure.silence import measure_silence
-from utterlab.recognition.whisper import transcribe
+from utterlab.recognition.recogniser import transcribe
 
-FORMAT_VERSION = 1  # raise it when these values change; older ones are then measured again
+FORMAT_VERSION = 2  # raise it when these values change; older ones are then measured again
 
 
 def measure_recording(out: Path, threads: int, utterance: Utterance) -> dict[str, Any]:
@@ -33,27 +31,15 @@ def measure_recording(out: Path, threads: int, utterance: Utterance) -> dict[str
             u.turns,
             u.sitting.language,
         )
-        path = out / WORK_FOLDER / "metrics" / f"{key}.json"
-        with suppress(FileNotFoundError, ValueError):
-            return json.loads(path.read_bytes())
-        audio = load_audio(u.audio, u.start, u.end, u.channel)
-        values = _values(_own_samples(audio, u), audio.gain, u.sitting.language, threads)
+        return remembered(out / WORK_FOLDER / "metrics" / f"{key}.json", lambda: _values(u, threads))
     except UnusableFileError as error:
         return {"problem": str(error)}
     except OSError as error:
         return {"problem": f"the file cannot be opened: {error.strerror}"}
-    write_text(path, json.dumps(values))
-    return values
 
 
-def _own_samples(audio: Audio, utterance: Utterance) -> np.ndarray:
-    parts = [audio.between(turn.start, turn.end) for turn in utterance.turns]
-    if len(samples := np.concatenate(parts) if parts else audio.samples) < SAMPLE_RATE // 10:
-        raise UnusableFileError("the speaker's turns lie outside the recording")
-    return samples
-
-
-def _values(samples: np.ndarray, gain: float, language: str, threads: int) -> dict[str, Any]:
+def _values(utterance: Utterance, threads: int) -> dict[str, Any]:
+    samples = (audio := load_speech(utterance)).samples
     silence, pitch = measure_silence(samples), pitch_hz(samples)
     timbre = Timbre(samples, pitch)
     pieces = timbre.pieces()
@@ -61,7 +47,7 @@ def _values(samples: np.ndarray, gain: float, language: str, threads: int) -> di
         "seconds": silence.seconds,
         "silent_seconds": silence.silent_seconds,
         "pitch_hz": float(np.median(pitch[pitch > 0])) if pitch.any() else None,
-        "rms": silence.speech_rms / gain,
+        "rms": silence.speech_rms / audio.gain,
         "timbre": timbre.embed([np.concatenate(pieces)])[0].tolist() if pieces else None,
-        "heard": transcribe(samples, language, threads),
+        "heard": transcribe(samples, utterance.sitting.language, threads),
     }

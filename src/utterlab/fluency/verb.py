@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from utterlab.corpus.skipping import no_result, skipped_csv
 from utterlab.corpus.types import Skipped
 from utterlab.files import format_csv, write_results
 from utterlab.fluency.recording import measure_recording
 from utterlab.fluency.summary import ENCODER, Row, consistency, summarise, with_errors
 from utterlab.jobs import Workers
-from utterlab.profiling.run import no_result, sitting_order, skipped_csv, start_run
-from utterlab.recognition.whisper import DEFAULT_RECOGNISER, prepare_recogniser
+from utterlab.profiling.run import sitting_order, start_run
+from utterlab.recognition.recogniser import DEFAULT_RECOGNISER, prepare_recogniser
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from utterlab.phones.languages import Language
 from utterlab.profiling.method import DEFAULT_EMBEDDING, Embedding
 from utterlab.profiling.store import Record, Store
 from utterlab.recognition.confidence import letter_confidences
-from utterlab.recognition.whisper import transcribe
+from utterlab.recognition.recogniser import transcribe
 
 BUILT_IN_ALIGNER = "utterlab"
 _GPU_BATCH_SECONDS = 600

@@ -8,10 +8,11 @@ from functools import partial
 from pathlib import Path
 
 from utterlab.corpus.reader import read_corpus
+from utterlab.corpus.skipping import skipped_csv
 from utterlab.corpus.types import Corpus, Sitting, Skipped, Utterance
 from utterlab.encoding.encoder import prepare
 from utterlab.errors import UsageError, UtterlabError
-from utterlab.files import WORK_FOLDER, format_csv, write_text
+from utterlab.files import WORK_FOLDER, write_text
 from utterlab.jobs import Workers
 from utterlab.phones.identify import other_language
 from utterlab.phones.languages import Language, built_in_languages, load_language
@@ -19,7 +20,7 @@ from utterlab.profiling.analysis import Plan, analyse, needs_aligning
 from utterlab.profiling.method import DEFAULT_EMBEDDING, Embedding, Method, Setup
 from utterlab.profiling.screening import PUBLIC_FOLDERS, Speech, screen
 from utterlab.profiling.store import Store
-from utterlab.recognition.whisper import prepare_recogniser
+from utterlab.recognition.recogniser import prepare_recogniser
 
 _log = logging.getLogger(__name__)
 
@@ -115,16 +116,6 @@ def start_run(
 
 def sitting_order(sitting: Sitting) -> tuple[str, ...]:
     return (sitting.dataset, sitting.speaker, sitting.date, sitting.visit.zfill(8), sitting.task, sitting.language)
-
-
-def skipped_csv(skipped: Iterable[Skipped]) -> str:
-    return format_csv(["file", "reason"], map(vars, skipped))
-
-
-def no_result(skipped: Sequence[Skipped], out: Path | None) -> UtterlabError:
-    first = f" {skipped[0].file}: {skipped[0].reason}." if skipped else ""
-    rest = f" All {len(skipped)} reasons are in {out / 'skipped.csv'}" if out and len(skipped) > 1 else ""
-    return UtterlabError(f"no recording could be used.{first}{rest}")
 
 
 def _with_languages(corpus: Corpus, named: Language | None) -> tuple[Corpus, dict[str, Language]]:

@@ -1,5 +1,7 @@
 """Word and character error rates, split into their kinds."""
 
+from collections.abc import Sequence
+
 import jiwer
 
 from utterlab.phones.spoken import english_words, written_words
@@ -17,3 +19,13 @@ def count_errors(reference: str, heard: str, *, characters: bool = False) -> dic
     return {kind: getattr(result, kind) for kind in KINDS} | {
         "length": result.hits + result.substitutions + result.deletions
     }
+
+
+def capped_error_rate(texts: Sequence[str], heard: Sequence[str], language: str, *, characters: bool = False) -> float:
+    """No utterance counts for more errors than its length, so that one runaway output cannot decide."""
+    counts = [
+        count_errors(normalised(text, language), normalised(own, language), characters=characters)
+        for text, own in zip(texts, heard, strict=True)
+    ]
+    errors = sum(min(sum(count[kind] for kind in KINDS), count["length"]) for count in counts)
+    return errors / max(sum(count["length"] for count in counts), 1)

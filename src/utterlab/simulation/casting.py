@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from utterlab.errors import UsageError, UtterlabError
+from utterlab.errors import UsageError, UtterlabError, require_within
 from utterlab.files import digest
 from utterlab.simulation.patient import Patient, Timing, with_habits
 from utterlab.simulation.speech import Speaker
@@ -37,9 +37,7 @@ class Casting:
     age: float | None = None
 
     def speaker(self, patient: Patient, threads: int = 1) -> Speaker:
-        for name, value, (lowest, highest) in (("pitch", self.pitch, _PITCHES), ("age", self.age, _AGES)):
-            if value is not None and not lowest <= value <= highest:
-                raise UsageError(f"--{name} must be from {lowest} to {highest}")
+        require_within(pitch=(self.pitch, *_PITCHES), age=(self.age, *_AGES))
         clone = self._clone()
         voice = load_voice(clone.base if clone else str(self.voice))
         given = [(group, text) for group in ("emotion", "accent", "shift") for text in getattr(self, group)]

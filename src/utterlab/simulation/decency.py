@@ -45,6 +45,10 @@ def is_decent(phones: Sequence[str], intended: Sequence[str] = ()) -> bool:
     return not (wholes | (_parts(sound) - _parts(roughly(intended)))) & _blocked()
 
 
+def is_decent_word(phones: Sequence[str]) -> bool:
+    return roughly(phones) not in _blocked()
+
+
 @cache
 def _beginnings() -> frozenset[str]:
     return frozenset(sound[:length] for sound in _blocked() for length in range(1, len(sound) + 1))

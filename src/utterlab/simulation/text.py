@@ -43,6 +43,11 @@ def read_sentences(text: str, *, is_english: bool = True) -> list[Sentence]:
     return [*sentences, *(_in_parts(items, ".") if any(item.text for item in items) else ())]
 
 
+def split_sentences(line: str) -> list[str]:
+    """As they are written."""
+    return [part.strip() for part in re.split(rf"(?<=[!?])\s+|(?<={_ABBREVIATION}\.)\s+", line)]
+
+
 def pause_length(seconds: float) -> int:
     """0, 1 or 2 for short, medium and long."""
     return (seconds > (SHORT_SECONDS + MEDIUM_SECONDS) / 2) + (seconds > (MEDIUM_SECONDS + LONG_SECONDS) / 2)

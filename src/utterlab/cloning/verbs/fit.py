@@ -8,12 +8,14 @@ from pathlib import Path
 
 from utterlab.cloning.fitting import assess, base_for, fine_tuned, no_harder_than, split, with_timbre
 from utterlab.cloning.manner import blurring
-from utterlab.cloning.takes import Gathered, Take, evenly, gather, with_unmatched, work_folder
+from utterlab.cloning.takes import Gathered, Take, evenly, gather, with_unmatched
+from utterlab.corpus.skipping import no_result
 from utterlab.corpus.types import Skipped, Utterance
 from utterlab.errors import UsageError, UtterlabError
+from utterlab.files import work_folder
 from utterlab.jobs import Workers
-from utterlab.profiling.run import Run, no_result, start_run
-from utterlab.recognition.whisper import prepare_recogniser
+from utterlab.profiling.run import Run, start_run
+from utterlab.recognition.recogniser import prepare_recogniser
 from utterlab.version import __version__
 from utterlab.voice.clone import FORMAT, Clone
 from utterlab.voice.cloners import BUILT_IN, load_cloner

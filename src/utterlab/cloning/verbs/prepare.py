@@ -12,11 +12,12 @@ import soundfile
 
 from utterlab.cloning.fitting import split
 from utterlab.cloning.takes import Take, gather, joined_alignment
+from utterlab.corpus.skipping import no_result, skipped_csv
 from utterlab.corpus.types import Interval, Skipped
 from utterlab.files import WORK_FOLDER, format_csv, safe_name, write_results
 from utterlab.jobs import Workers
 from utterlab.measure.timing import PAUSE_SECONDS
-from utterlab.profiling.run import no_result, skipped_csv, start_run
+from utterlab.profiling.run import start_run
 from utterlab.profiling.store import Store
 from utterlab.simulation.coded import read_coded
 from utterlab.simulation.text import BREATH_CUE, pause_length

@@ -11,12 +11,13 @@ import numpy as np
 from utterlab.cloning.comparison import Comparison, compare, joined
 from utterlab.cloning.manner import sound_changes, timing_habits
 from utterlab.cloning.steering import LEVEL, PITCH, steering
-from utterlab.cloning.takes import Take, evenly, gather, work_folder
+from utterlab.cloning.takes import Take, evenly, gather
 from utterlab.cloning.tuning import Tuner, less, usual_differences
+from utterlab.corpus.skipping import no_result
 from utterlab.errors import UsageError, UtterlabError
-from utterlab.files import as_list
+from utterlab.files import as_list, work_folder
 from utterlab.jobs import Workers
-from utterlab.profiling.run import no_result, start_run
+from utterlab.profiling.run import start_run
 from utterlab.version import __version__
 from utterlab.voice.piper import DEFAULT_VOICES, load_voice
 from utterlab.voice.shift import FORMAT, LARGEST_MOVEMENT, Shift

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from utterlab.corpus.layouts import arctic, esd, folders, kaldi, lhotse, librispeech, manifests, torgo, uaspeech
+from utterlab.corpus.layouts import arctic, esd, folders, kaldi, lhotse, librispeech, manifests, nptel, torgo, uaspeech
 from utterlab.corpus.layouts.source import Source
 from utterlab.corpus.types import Entry
 
@@ -15,5 +15,6 @@ LAYOUTS: tuple[Callable[[Source], list[Entry] | None], ...] = (
     uaspeech.read,
     arctic.read,
     esd.read,
+    nptel.read,
     folders.read,
 )

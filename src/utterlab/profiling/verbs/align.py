@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from utterlab.corpus.skipping import no_result
 from utterlab.corpus.types import Skipped
 from utterlab.jobs import Workers
-from utterlab.profiling.run import no_result, start_run
+from utterlab.profiling.run import start_run
 
 
 @dataclass(frozen=True)

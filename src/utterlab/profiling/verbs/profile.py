@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from utterlab.corpus.skipping import no_result
 from utterlab.corpus.synthetic import is_synthetic
 from utterlab.corpus.types import Sitting, Skipped
 from utterlab.encoding.encoder import choose_device
@@ -17,7 +18,7 @@ from utterlab.profiling.fitting import fit_reference
 from utterlab.profiling.method import Embedding, Setup, embeddings_for, load_method
 from utterlab.profiling.pages import write_pages
 from utterlab.profiling.reference import Reference
-from utterlab.profiling.run import no_result, sitting_order, start_run
+from utterlab.profiling.run import sitting_order, start_run
 from utterlab.profiling.scores import Profile, ScoreJob, score
 from utterlab.profiling.screening import Speech
 from utterlab.profiling.table import Finding, Row, columns_of

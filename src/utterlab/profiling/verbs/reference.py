@@ -1,19 +1,19 @@
 """`utterlab reference`."""
 
 import logging
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
+from utterlab.corpus.skipping import no_result
 from utterlab.encoding.encoder import choose_device
 from utterlab.errors import UtterlabError
-from utterlab.files import WORK_FOLDER
+from utterlab.files import work_folder
 from utterlab.jobs import Workers
 from utterlab.phones.languages import load_language
 from utterlab.profiling.fitting import fit_reference
 from utterlab.profiling.method import embeddings_for, load_method
 from utterlab.profiling.reference import FORMAT, Reference
-from utterlab.profiling.run import Run, no_result, start_run
+from utterlab.profiling.run import Run, start_run
 
 _log = logging.getLogger(__name__)
 
@@ -38,15 +38,13 @@ def reference(
     FORMAT.check_target(path)
     chosen, pool, device = (load_method(method), Workers(workers, cluster, progress=progress), choose_device(device))
     embeddings = embeddings_for(chosen, [backbone] if backbone else [])
-    work = path.with_name(path.name + WORK_FOLDER)
-    run = start_run(corpus, work, language, settings=settings, participant=participant, realign=realign)
-    run = _only_healthy(run, load_language(language).code if language else "")
-    (setup,) = run.setups(chosen, embeddings)
-    with pool:
+    with work_folder(path) as work, pool:
+        run = start_run(corpus, work, language, settings=settings, participant=participant, realign=realign)
+        run = _only_healthy(run, load_language(language).code if language else "")
+        (setup,) = run.setups(chosen, embeddings)
         speeches = run.measure(pool, {setup.language.code: embeddings}, device=device)
         fitted = fit_reference(pool, setup, speeches, "file")
-    skipped = run.write_skipped(speeches)
-    shutil.rmtree(work)
+        skipped = run.write_skipped(speeches)
     if fitted is None or not fitted.directions.any():
         raise (
             no_result(skipped, None)

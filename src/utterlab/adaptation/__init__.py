@@ -1,0 +1,1 @@
+"""Training recognisers, and comparing ways to do it."""

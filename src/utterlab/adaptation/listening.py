@@ -1,0 +1,79 @@
+"""A blind listening sheet for comparing cloners, and the scores once someone has filled it in."""
+
+import json
+import shutil
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from utterlab.augmentation.examples import Example
+from utterlab.augmentation.making import Row, run_jobs
+from utterlab.augmentation.recipes import GapRule, paper_jobs
+from utterlab.cloning.takes import evenly
+from utterlab.corpus.table import read_table
+from utterlab.errors import UtterlabError
+from utterlab.files import digest, write_csv, write_text
+from utterlab.jobs import Workers
+from utterlab.voice.clone import Clone
+
+POINTS = {"poor": 1, "reasonable": 2, "good": 3}
+
+_REFERENCES = 10
+_KEEP_ALL = GapRule(seconds=float("inf"))
+
+
+def listening_scores(
+    examples: Sequence[Example], cloners: Mapping[str, Mapping[str, Clone]], folder: Path, work: Path, workers: Workers
+) -> list[Row]:
+    """Writes the sheet the first time. From then on it is the listener's, and is only read."""
+    sheet, key = folder / "sheet.csv", work / "listening.json"
+    if not sheet.exists():
+        clips = _clips(evenly(list({e.words: e for e in examples}.values()), _REFERENCES), cloners, work, workers)
+        folder.mkdir(exist_ok=True)
+        for clip in clips:
+            shutil.copyfile(clip.pop("path"), folder / clip["clip"])
+        write_text(key, json.dumps(clips))
+        write_csv(sheet, ["clip", "text", "rating"], clips)
+    clips, ratings = json.loads(key.read_bytes()), _ratings(sheet)
+    rows = []
+    for name in sorted({clip["cloner"] for clip in clips}):
+        own = [clip for clip in clips if clip["cloner"] == name]
+        counts = Counter(ratings.get(clip["clip"]) for clip in own)
+        long = [ratings.get(clip["clip"]) for clip in own if clip["is_long"]]
+        rows.append(
+            {"cloner": name, "clips": len(own), "unrated": counts[None]}
+            | {rating: counts[rating] for rating in POINTS}
+            | {"score": sum(points * counts[rating] for rating, points in POINTS.items())}
+            | {"long": len(long), "long_and_poor": long.count("poor")}
+        )
+    return rows
+
+
+def _clips(
+    references: Sequence[Example], cloners: Mapping[str, Mapping[str, Clone]], work: Path, workers: Workers
+) -> list[Row]:
+    """Each reference's voice says all the others' texts."""
+    clips: list[Row] = []
+    for name, voices in cloners.items():
+        own = work / "listening" / digest(name)
+        rows, _ = run_jobs(paper_jobs(references, len(references), _KEEP_ALL, voices, 0), own, workers, "Making speech")
+        clips += [
+            {"cloner": name, "text": row["text"], "path": own / row["file"]}
+            | {"is_long": GapRule().discards(row["duration"], row["original_duration"])}
+            for row in rows
+        ]
+    clips.sort(key=lambda clip: digest(clip["cloner"], clip["path"].name))
+    return [clip | {"clip": f"{number:04}.wav"} for number, clip in enumerate(clips, 1)]
+
+
+def _ratings(sheet: Path) -> dict[str, str]:
+    spellings = {spelling: name for name, points in POINTS.items() for spelling in (name, name[0], str(points))}
+    ratings = {}
+    for where, cells in read_table(
+        sheet, lambda heading: heading.lower() if heading.lower() in ("clip", "rating") else None
+    ):
+        if rating := cells.get("rating", "").strip().lower():
+            if rating not in spellings:
+                raise UtterlabError(f"{where}: the rating '{rating}' is not {', '.join(POINTS)} or 1 to 3")
+            ratings[cells.get("clip", "")] = spellings[rating]
+    return ratings

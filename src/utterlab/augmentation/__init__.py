@@ -1,0 +1,1 @@
+"""Preparing corpora, and making more speech from them."""

@@ -1,0 +1,74 @@
+"""The lists of a written corpus: utterlab's own, and those that other toolkits read."""
+
+import gzip
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from utterlab.augmentation.making import Row
+from utterlab.corpus.audio import SAMPLE_RATE
+from utterlab.files import digest, format_csv
+from utterlab.recognition.errors import normalised
+
+_FIRST_COLUMNS = ("file", "id", "speaker", "text", "language", "duration")
+_DEVELOPMENT_SHARE = 0.05
+
+
+def manifest(rows: Sequence[Row], columns: Iterable[str] = (), prefix: str = "") -> bytes:
+    filled = [column for column in columns if any(row.get(column) not in (None, "") for row in rows)]
+    names = list(dict.fromkeys([*_FIRST_COLUMNS, *filled]))
+    return format_csv(names, ({**row, "file": prefix + row["file"]} for row in rows)).encode()
+
+
+def exports(rows: Sequence[Row], out: Path) -> dict[str, bytes]:
+    return _audiofolder(rows) | _lhotse(rows, out) | _deepspeech(rows, out)
+
+
+def _json_lines(items: Iterable[object]) -> bytes:
+    return "".join(json.dumps(item, ensure_ascii=False) + "\n" for item in items).encode()
+
+
+def _audiofolder(rows: Sequence[Row]) -> dict[str, bytes]:
+    items = ({"file_name": row["file"], "transcription": row["text"], "speaker": row["speaker"]} for row in rows)
+    return {"metadata.jsonl": _json_lines(items)}
+
+
+def _lhotse(rows: Sequence[Row], out: Path) -> dict[str, bytes]:
+    recordings = (
+        {
+            "id": row["id"],
+            "sources": [{"type": "file", "channels": [0], "source": str((out / row["file"]).absolute())}],
+            "sampling_rate": SAMPLE_RATE,
+            "num_samples": round(row["duration"] * SAMPLE_RATE),
+            "duration": row["duration"],
+            "channel_ids": [0],
+        }
+        for row in rows
+    )
+    supervisions = (
+        {"recording_id": row["id"], "start": 0.0, "channel": 0}
+        | {key: row[key] for key in ("id", "duration", "text", "language", "speaker")}
+        for row in rows
+    )
+    parts = {"recordings": recordings, "supervisions": supervisions}
+    return {f"lhotse/{name}.jsonl.gz": gzip.compress(_json_lines(items), mtime=0) for name, items in parts.items()}
+
+
+def _deepspeech(rows: Sequence[Row], out: Path) -> dict[str, bytes]:
+    """A sentence is in one file or the other, whoever says it."""
+    columns, texts = (
+        ("wav_filename", "wav_filesize", "transcript"),
+        [normalised(r["text"], r["language"]) for r in rows],
+    )
+    lines = [
+        dict(zip(columns, (f"../{row['file']}", (out / row["file"]).stat().st_size, text), strict=True))
+        for row, text in zip(rows, texts, strict=True)
+    ]
+    sentences = sorted(set(texts), key=digest)
+    held = set(sentences[: max(round(_DEVELOPMENT_SHARE * len(sentences)), len(sentences) > 1)])
+    return {
+        f"deepspeech/{name}.csv": format_csv(
+            columns, (x for x in lines if (x["transcript"] in held) is is_held)
+        ).encode()
+        for name, is_held in (("train", False), ("dev", True))
+    }

@@ -1,0 +1,151 @@
+"""The ways to make more speech, each as a list of jobs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from utterlab.augmentation.examples import Example
+from utterlab.augmentation.making import Job, Made
+from utterlab.augmentation.perturbing import SPEEDS, at_speed, masked
+from utterlab.augmentation.styles import VOICES, Style
+from utterlab.cloning.fitting import base_for, fine_tuned, weakened, with_timbre
+from utterlab.cloning.takes import evenly
+from utterlab.corpus.audio import SAMPLE_RATE, levelled
+from utterlab.errors import UtterlabError
+from utterlab.files import digest
+from utterlab.jobs import Workers
+from utterlab.recognition.errors import capped_error_rate
+from utterlab.recognition.padding import WINDOW_SECONDS
+from utterlab.recognition.recogniser import Recogniser
+from utterlab.simulation.casting import Casting
+from utterlab.simulation.patient import load_patient
+from utterlab.voice.clone import Clone
+from utterlab.voice.cloners import Clip
+from utterlab.voice.habits import Habits
+
+_SENTENCES_A_JOB = 12
+_STUDIED_SENTENCES = 3
+_MOST_TAKES = 300
+
+
+@dataclass(frozen=True)
+class GapRule:
+    """Ferreira and Campelo's sign of a failed clone: it is much longer than the real reading of its text."""
+
+    percent: float = 50.0
+    seconds: float = 5.0
+
+    def discards(self, clone_seconds: float, original_seconds: float) -> bool:
+        return clone_seconds - original_seconds >= max(original_seconds * self.percent / 100, self.seconds)
+
+
+def styled_jobs(styles: Sequence[Style], sentences: Sequence[str], judge: Recogniser, seed: int) -> list[Job]:
+    """The sentences are dealt out among the voices."""
+    jobs = []
+    for index, style in enumerate(styles):
+        own = sentences[index :: len(styles)]
+        for start in range(0, len(own), _SENTENCES_A_JOB):
+            name, texts = f"styled-{index:02}-{start // _SENTENCES_A_JOB:04}", own[start : start + _SENTENCES_A_JOB]
+            key, make = digest(style.key, texts, seed), partial(_styled, name, style, texts, judge, seed)
+            jobs.append(Job(name, key, {"speaker": style.speaker, "language": "en"}, make, "in a cloned voice"))
+    return jobs
+
+
+def _styled(name: str, style: Style, texts: Sequence[str], judge: Recogniser, seed: int) -> Iterator[Made]:
+    rng, said = _rng(seed, name), []
+    for number, text in enumerate(texts):
+        try:
+            samples = style.say(text, int(rng.integers(1 << 31)), style.hardness * rng.uniform(0.7, 1.3))
+            said.append((f"{name}-{number:02}", text, samples))
+        except UtterlabError as error:
+            yield Made(f"{name}-{number:02}", text, None, reason=str(error))
+    for (clip, text, samples), heard in zip(said, judge.transcribe([s for *_, s in said], "en"), strict=True):
+        facts = {"heard": heard, "wer": capped_error_rate([text], [heard], "en")}
+        yield Made(clip, text, samples, facts, _failure(text, heard, samples))
+
+
+def _failure(text: str, heard: str, samples: np.ndarray) -> str:
+    if len(samples) > WINDOW_SECONDS * SAMPLE_RATE:
+        return f"it is over {WINDOW_SECONDS} s long"
+    # A hard clone's words are misheard, but as words that sound like them.
+    if len(text.split()) > 2 and capped_error_rate([text], [heard], "en", characters=True) > 0.8:
+        return "the recogniser heard nothing like the text"
+    return ""
+
+
+def untrained_voices(cloner: str) -> dict[str, Clone]:
+    return {base: Clone(base, cloner, {}, Habits()) for base in VOICES}
+
+
+def trained_voices(cloner: str, examples: Sequence[Example], workers: Workers) -> dict[str, Clone]:
+    """The synthesiser fine-tuned on many speakers at once, as in the paper's second experiment."""
+    takes = evenly([take for example in examples for take in example.takes], _MOST_TAKES)
+    tuned = {base: fine_tuned(base, takes, [], workers) for base in VOICES}
+    return {base: weakened(Clone(base, cloner, {}, habits, update), 0.5) for base, (update, habits, _) in tuned.items()}
+
+
+def paper_jobs(
+    examples: Sequence[Example], each: int, rule: GapRule, voices: Mapping[str, Clone], seed: int
+) -> list[Job]:
+    """Each clip's voice says `each` of the other clips' transcripts."""
+    transcripts = list({example.words: example for example in examples}.items())
+    jobs = []
+    for index, reference in enumerate(examples):
+        name, words = f"paper-{index:05}", reference.words
+        drawn = _rng(seed, name).choice(len(transcripts), min(each + 1, len(transcripts)), replace=False)
+        others = [(transcripts[i][1].text, transcripts[i][1].seconds) for i in drawn if transcripts[i][0] != words][
+            :each
+        ]
+        key = digest(reference.key, others, rule, [(v.cloner, v.habits) for v in voices.values()], seed)
+        make = partial(_paper, name, reference, others, rule, voices, seed)
+        jobs.append(Job(name, key, _fields(reference), make, "in a cloned voice"))
+    return jobs
+
+
+def _paper(
+    name: str,
+    reference: Example,
+    others: Sequence[tuple[str, float]],
+    rule: GapRule,
+    voices: Mapping[str, Clone],
+    seed: int,
+) -> Iterator[Made]:
+    clips, speaker = [Clip(reference.samples(), SAMPLE_RATE, reference.words)], None
+    for number, (text, original_seconds) in enumerate(others):
+        facts = {"reference": reference.utterance.file, "original_duration": original_seconds}
+        try:
+            if speaker is None:
+                clone = with_timbre(voices[base_for(clips)], clips, 1, _STUDIED_SENTENCES)
+                speaker = Casting(clone).speaker(load_patient("none"))
+            speech = speaker.say(text, seed)
+        except UtterlabError as error:
+            yield Made(f"{name}-{number:03}", text, None, facts, str(error))
+            continue
+        reason = f"it is longer than the original by {rule.percent:g}% and by {rule.seconds:g} s"
+        samples = levelled(Clip(speech.samples, speech.sample_rate, text).at(SAMPLE_RATE))
+        yield Made(
+            f"{name}-{number:03}", text, samples, facts, reason * rule.discards(len(samples) / SAMPLE_RATE, original_seconds)
+        )
+
+
+def perturbed_jobs(examples: Sequence[Example], recipe: str, seed: int) -> list[Job]:
+    """Two copies of each clip."""
+    named = [(f"{recipe}-{index:05}", example) for index, example in enumerate(examples)]
+    return [Job(name, digest(e.key, seed), _fields(e), partial(_perturbed, name, e, recipe, seed)) for name, e in named]
+
+
+def _perturbed(name: str, example: Example, recipe: str, seed: int) -> Iterator[Made]:
+    samples, rng = example.samples(), _rng(seed, name)
+    for number, speed in enumerate(SPEEDS):
+        changed = at_speed(samples, speed) if recipe == "speed" else masked(samples, rng)
+        yield Made(f"{name}-{number}", example.text, changed, {"reference": example.utterance.file})
+
+
+def _fields(example: Example) -> dict[str, str]:
+    return {"speaker": example.person[1], "language": example.language}
+
+
+def _rng(seed: int, name: str) -> np.random.Generator:
+    return np.random.default_rng(int(digest(seed, name), 16))

@@ -1,0 +1,89 @@
+"""New sentences for the clones to say, written by a small language model in the manner of the speaker's own."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from utterlab.augmentation.holdout import HeldOut
+from utterlab.errors import UtterlabError
+from utterlab.files import digest, remembered
+from utterlab.jobs import Workers
+from utterlab.models import REVISIONS, unavailable
+from utterlab.phones.g2p import in_dictionary
+from utterlab.phones.spoken import english_words
+from utterlab.phones.stressed import say_words
+from utterlab.recognition.writing import as_sentence
+from utterlab.simulation.decency import is_decent_word
+
+WRITER = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+_PROMPTS_A_BATCH, _EXAMPLES_A_PROMPT, _NEW_TOKENS = 32, 5, 64
+_SENTENCES_A_BATCH = 80  # that pass the checks, about
+_MOST_ROUNDS = 6
+_WORDS = (3, 16)
+_STARTERS = ("Could you pass me the salt?", "We had a quiet day at home.", "The bus was late again.")
+
+
+def generated_sentences(own: Sequence[str], count: int, seed: int, work: Path, workers: Workers) -> list[str]:
+    """Up to `count`, all different, and none of them among the speaker's own."""
+    examples = sorted({as_sentence(text) for text in own if _WORDS[0] <= len(text.split()) <= 2 * _WORDS[1]})
+    examples += _STARTERS if len(examples) < 2 * _EXAMPLES_A_PROMPT else ()
+    known, sentences, done = HeldOut(own, "en"), dict[str, str](), 0
+    for _ in range(_MOST_ROUNDS):
+        batches = range(done, done := done + (count - len(sentences)) // _SENTENCES_A_BATCH + 1)
+        job = partial(_batch, examples, seed, work, workers.threads_each(len(batches)))
+        for lines in workers.map(job, batches, "Writing sentences"):
+            sentences |= {" ".join(english_words(s)): s for s in lines if _is_usable(s) and s not in known}
+        if len(sentences) >= count:
+            break
+    if not sentences:
+        raise UtterlabError("no sentences could be generated; give your own with --text-file")
+    return sorted(sentences.values(), key=digest)[:count]
+
+
+def _is_usable(sentence: str) -> bool:
+    words = english_words(sentence)
+    return bool(
+        re.fullmatch(r"[A-Z][A-Za-z', ]+[.?!]", sentence)
+        and not sentence.isupper()
+        and _WORDS[0] <= len(words) <= _WORDS[1]
+        and len(set(words)) > 0.7 * len(words)
+        and all(map(in_dictionary, words))
+        and all(map(is_decent_word, say_words(words, "en")))
+    )
+
+
+def _batch(examples: Sequence[str], seed: int, work: Path, threads: int, number: int) -> list[str]:
+    def written() -> list[str]:
+        rng = np.random.default_rng([seed, number])
+        prompts = [rng.choice(examples, _EXAMPLES_A_PROMPT) for _ in range(_PROMPTS_A_BATCH)]
+        lists = ["Short, unrelated sentences:\n" + "".join(f"- {line}\n" for line in p) + "-" for p in prompts]
+        texts = _continued(lists, int(rng.integers(1 << 31)), threads)
+        return [line.lstrip("- ").strip() for text in texts for line in text.split("\n")[:-1]]
+
+    return remembered(work / "sentences" / f"{digest(examples, seed, number, WRITER)}.json", written)
+
+
+def _continued(prompts: list[str], seed: int, threads: int) -> list[str]:
+    import torch
+    import transformers
+
+    from utterlab.encoding.precision import working_precision
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(WRITER, revision=REVISIONS[WRITER], padding_side="left")
+        model = transformers.AutoModelForCausalLM.from_pretrained(
+            WRITER, revision=REVISIONS[WRITER], dtype=working_precision("cpu")
+        )
+    except OSError as error:
+        raise unavailable(WRITER, error) from error
+    torch.set_num_threads(threads)
+    torch.manual_seed(seed)
+    inputs = tokenizer(prompts, return_tensors="pt", padding=True)
+    tokens = model.generate(**inputs, max_new_tokens=_NEW_TOKENS, do_sample=True, top_k=100, temperature=1.0)
+    return tokenizer.batch_decode(tokens[:, inputs["input_ids"].shape[1] :], skip_special_tokens=True)

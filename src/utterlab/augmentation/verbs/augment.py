@@ -1,0 +1,109 @@
+"""`utterlab augment`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from utterlab.augmentation.examples import checked_examples
+from utterlab.augmentation.holdout import HeldOut
+from utterlab.augmentation.making import Row, run_jobs
+from utterlab.augmentation.manifests import exports, manifest
+from utterlab.augmentation.recipes import GapRule, paper_jobs, perturbed_jobs, untrained_voices
+from utterlab.augmentation.styled import MOST_SENTENCES, StyledRecipe, read_sentences
+from utterlab.augmentation.styles import Style
+from utterlab.cloning.verbs.fit import require_consent
+from utterlab.corpus.reader import read_corpus
+from utterlab.corpus.skipping import no_result, skipped_csv
+from utterlab.corpus.types import Skipped
+from utterlab.errors import UsageError, UtterlabError, require_within
+from utterlab.files import WORK_FOLDER, claim_folder, format_csv, write_results
+from utterlab.jobs import Workers
+from utterlab.profiling.run import start_run
+from utterlab.recognition.recogniser import DEFAULT_RECOGNISER, prepare_recogniser
+from utterlab.voice.cloners import BUILT_IN, load_cloner
+
+RECIPES = ("styled", "paper", "speed", "specaugment")
+
+_CLONING = ("styled", "paper")
+_DEFAULT_SENTENCES = 400
+_DISCARDED_COLUMNS = ("id", "speaker", "reason", "duration", "original_duration", "text", "heard", "reference")
+
+
+@dataclass(frozen=True)
+class Augmented:
+    out: Path
+    rows: list[Row]  # those of manifest.csv
+    discarded: list[Row]
+    voices: list[Row]  # those of voices.csv, from the styled recipe
+    skipped: list[Skipped]
+
+
+def augment(
+    corpus: str | Path,
+    out: str | Path,
+    *,
+    consent: bool = False,
+    recipe: str = "styled",
+    text_file: str | Path | None = None,
+    sentences: int | None = None,
+    exclude: str | Path | None = None,
+    per_reference: int = 21,
+    gap_percent: float = GapRule.percent,
+    gap_seconds: float = GapRule.seconds,
+    model: str | Path = DEFAULT_RECOGNISER,
+    cloner: str = BUILT_IN,
+    seed: int = 0,
+    language: str | Path | None = None,
+    participant: str = "",
+    settings: str | Path | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    progress: bool = False,
+) -> Augmented:
+    """Make a corpus of more speech from a real one. The options are those of `utterlab augment`."""
+    if recipe not in RECIPES:
+        raise UsageError(f"unknown recipe '{recipe}': use {', '.join(RECIPES)}")
+    if recipe != "styled" and (text_file or sentences):
+        raise UsageError(f"--text-file and --sentences are for the styled recipe; {recipe} uses the corpus's own text")
+    require_within(
+        sentences=(sentences, 1, MOST_SENTENCES), per_reference=(per_reference, 1, 1000), seed=(seed, 0, 2**31)
+    )
+    require_within(gap_percent=(gap_percent, 0, 1000), gap_seconds=(gap_seconds, 0, 60))
+    require_consent(consent or recipe not in _CLONING)
+    load_cloner(cloner)
+    pool, own_text, work = (
+        Workers(workers, cluster, progress=progress),
+        read_sentences(text_file),
+        Path(out) / WORK_FOLDER,
+    )
+    run = start_run(corpus, work, language, settings=settings, participant=participant, realign=True)
+    if recipe in _CLONING and set(run.languages) - {"en"}:
+        raise UtterlabError("voices are cloned in English only; --recipe speed and specaugment take any language")
+    excluded = read_corpus(exclude, realign=True).utterances if exclude else ()
+    forbidden = HeldOut((u.text for u in excluded if u.text), next(iter(run.languages), "en"))
+    folder, styles = claim_folder(Path(out), "augment", [corpus]), list[Style]()
+    with pool:
+        examples, skipped = checked_examples(run, run.corpus.utterances, pool)
+        skipped += [Skipped(e.utterance.file, "its sentence is in --exclude") for e in examples if e.text in forbidden]
+        skipped += run.corpus.skipped
+        if not (examples := [example for example in examples if example.text not in forbidden]):
+            raise no_result(skipped, None)
+        if recipe == "styled":
+            count = sentences or len(own_text) or _DEFAULT_SENTENCES
+            styled = StyledRecipe(prepare_recogniser(model), count, own_text, cloner, seed)
+            jobs, styles = styled.jobs(examples, forbidden, work, pool)
+        elif recipe == "paper":
+            rule = GapRule(gap_percent, gap_seconds)
+            jobs = paper_jobs(examples, per_reference, rule, untrained_voices(cloner), seed)
+        else:
+            jobs = perturbed_jobs(examples, recipe, seed)
+        rows, discarded = run_jobs(jobs, folder, pool, "Making speech")
+    if not rows:
+        cause = discarded[0]["reason"] if discarded else "the paper's recipe needs two or more different transcripts"
+        raise UtterlabError(f"no speech was made: {cause}")
+
+    voices = [style.summary([row["wer"] for row in rows if row["speaker"] == style.speaker]) for style in styles]
+    tables = {"skipped.csv": skipped_csv(skipped), "discarded.csv": format_csv(_DISCARDED_COLUMNS, discarded)}
+    tables |= {"voices.csv": format_csv(list(voices[0]), voices)} if voices else {}
+    files = {name: table.encode() for name, table in tables.items()} | {"manifest.csv": manifest(rows, ["reference"])}
+    write_results(folder, "augment", files | exports(rows, folder))
+    return Augmented(folder, rows, discarded, voices, skipped)

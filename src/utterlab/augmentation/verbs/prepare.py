@@ -1,0 +1,95 @@
+"""`utterlab prepare`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate, pairwise
+from pathlib import Path
+
+from utterlab.augmentation.conditioning import conditioned
+from utterlab.augmentation.examples import transcribed
+from utterlab.augmentation.making import Job, Made, Row, run_jobs
+from utterlab.augmentation.manifests import exports, manifest
+from utterlab.corpus.audio import load_speech
+from utterlab.corpus.skipping import no_result, skipped_csv
+from utterlab.corpus.types import Skipped, Utterance
+from utterlab.errors import UnusableFileError, UsageError, require_within
+from utterlab.files import claim_folder, digest, write_results
+from utterlab.jobs import Workers
+from utterlab.profiling.run import start_run
+
+_DESCRIBING = ("dataset", "visit", "task", "group", "aetiology", "severity", "date", "age", "sex")
+
+
+@dataclass(frozen=True)
+class Prepared:
+    out: Path
+    rows: list[Row]  # those of manifest.csv
+    subsets: list[list[Row]]
+    skipped: list[Skipped]
+
+
+def prepare(
+    corpus: str | Path,
+    out: str | Path,
+    *,
+    loudness: float = -23.0,
+    high_pass: float = 60.0,
+    denoise: bool = False,
+    subsets: str | Sequence[int] = (),
+    seed: int = 0,
+    language: str | Path | None = None,
+    participant: str = "",
+    settings: str | Path | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    progress: bool = False,
+) -> Prepared:
+    """Write a corpus as clean 16 kHz clips with stable ids. The options are those of `utterlab prepare`."""
+    sizes, pool = _sizes(subsets), Workers(workers, cluster, progress=progress)
+    require_within(loudness=(loudness, -50, -10), high_pass=(high_pass, 0, 500))
+    run = start_run(corpus, out, language, settings=settings, participant=participant, realign=True)
+    utterances, skipped = transcribed(run.corpus.utterances)
+    if sizes and sum(sizes[:-1]) >= len(utterances):
+        raise UsageError(f"--subsets asks for {sum(sizes)} clips, and the corpus has {len(utterances)}")
+    folder = claim_folder(Path(out), "prepare", [corpus])
+    with pool:
+        jobs = [_job(utterance, loudness, high_pass, denoise) for utterance in utterances]
+        rows, failed = run_jobs(jobs, folder, pool, "Preparing")
+    skipped += [*run.corpus.skipped, *(Skipped(row["source"], row["reason"]) for row in failed)]
+    if not rows:
+        raise no_result(skipped, None)
+
+    columns = [*_DESCRIBING, *dict.fromkeys(name for u in utterances for name, _ in u.sitting.scores), "source"]
+    shuffled = sorted(rows, key=lambda row: digest(seed, row["id"]))
+    drawn = [shuffled[start:end] for start, end in pairwise(accumulate(sizes, initial=0))]
+    files = {"manifest.csv": manifest(rows, columns), "skipped.csv": skipped_csv(skipped).encode()}
+    for number, subset in enumerate(drawn, 1):
+        files[f"subsets/{number}.csv"] = manifest(subset, columns, "../")
+    write_results(folder, "prepare", files | exports(rows, folder))
+    return Prepared(folder, rows, drawn, skipped)
+
+
+def _sizes(subsets: str | Sequence[int]) -> list[int]:
+    sizes = subsets.replace(",", " ").split() if isinstance(subsets, str) else list(map(str, subsets))
+    if not all(size.isdecimal() and int(size) for size in sizes):
+        raise UsageError("--subsets must be numbers of clips, such as 200,300,500")
+    return list(map(int, sizes))
+
+
+def _job(u: Utterance, loudness: float, high_pass: float, denoise: bool) -> Job:
+    """The id follows from the clip's place in the corpus alone, so adding others does not change it."""
+    name, sitting, stamp = digest(u.sitting.speaker, u.file, u.id)[:16], u.sitting, u.audio.stat()
+    fields = {key: getattr(sitting, key) for key in ("speaker", "language", *_DESCRIBING)} | dict(sitting.scores)
+    key = digest(stamp.st_size, stamp.st_mtime_ns, u.text, u.turns, u.channel, loudness, high_pass, denoise)
+    return Job(
+        f"c{name}", key, fields | {"source": u.file}, partial(_clip, f"c{name}", u, loudness, high_pass, denoise)
+    )
+
+
+def _clip(name: str, utterance: Utterance, loudness: float, high_pass: float, denoise: bool) -> Iterator[Made]:
+    try:
+        samples = load_speech(utterance).samples
+        yield Made(name, utterance.text, conditioned(samples, loudness, high_pass, denoise=denoise))
+    except (UnusableFileError, OSError) as error:
+        yield Made(name, utterance.text, None, reason=str(error))

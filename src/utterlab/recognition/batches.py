@@ -1,0 +1,59 @@
+"""Transcribing many recordings on all cores, so that an interrupted run resumes."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from utterlab.corpus.audio import SAMPLE_RATE, fingerprint, load_audio
+from utterlab.corpus.types import Skipped, Utterance
+from utterlab.errors import UnusableFileError
+from utterlab.files import digest, remembered
+from utterlab.jobs import Workers
+from utterlab.recognition.pieces import pieces
+from utterlab.recognition.recogniser import Recogniser
+
+_FILES_A_JOB, _MOST_PIECES_A_JOB = 32, 12
+
+
+def transcribe_all(
+    recogniser: Recogniser, utterances: Sequence[Utterance], work: Path, workers: Workers
+) -> list[str | Skipped]:
+    groups = [utterances[start : start + _FILES_A_JOB] for start in range(0, len(utterances), _FILES_A_JOB)]
+    cut = [own for found in workers.map(partial(_cut, recogniser), groups, "Reading", len) for own in found]
+    by_language = defaultdict(list)
+    for piece in sorted((p for own in cut if isinstance(own, list) for p in own), key=lambda p: -_seconds(p)):
+        by_language[piece.sitting.language].append(piece)
+    size = min(sum(map(len, by_language.values())) // (2 * workers.count) + 4, _MOST_PIECES_A_JOB)
+    batches = [own[start : start + size] for own in by_language.values() for start in range(0, len(own), size)]
+    job = partial(_heard, recogniser, work, workers.threads_each(len(batches)))
+    found = workers.map(job, batches, "Transcribing", len)
+    texts = {piece: text for pair in zip(batches, found, strict=True) for piece, text in zip(*pair, strict=True)}
+    return [own if isinstance(own, Skipped) else " ".join(filter(None, map(texts.get, own))) for own in cut]
+
+
+def _seconds(piece: Utterance) -> float:
+    return (piece.end or 0) - piece.start
+
+
+def _cut(recogniser: Recogniser, utterances: Sequence[Utterance]) -> list[list[Utterance] | Skipped]:
+    def pieces_of(u: Utterance) -> list[Utterance] | Skipped:
+        try:
+            recogniser.require(u.sitting.language)
+            spans = pieces(load_audio(u.audio, u.start, u.end, u.channel).samples)
+        except (UnusableFileError, OSError) as error:
+            return Skipped(u.file, str(error), u.sitting)
+        return [replace(u, start=u.start + s.start / SAMPLE_RATE, end=u.start + s.stop / SAMPLE_RATE) for s in spans]
+
+    return list(map(pieces_of, utterances))
+
+
+def _heard(recogniser: Recogniser, work: Path, threads: int, batch: Sequence[Utterance]) -> list[str]:
+    def heard() -> list[str]:
+        audio = [load_audio(u.audio, u.start, u.end, u.channel).samples for u in batch]
+        return recogniser.transcribe(audio, language, threads)
+
+    language = batch[0].sitting.language
+    what = [(fingerprint(u.audio), u.audio.stat().st_mtime_ns, u.start, u.end, u.channel) for u in batch]
+    return remembered(work / "heard" / f"{digest(recogniser.key, language, what)}.json", heard)

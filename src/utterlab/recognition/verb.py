@@ -1,0 +1,65 @@
+"""`utterlab transcribe`."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from utterlab.corpus.reader import read_corpus
+from utterlab.corpus.skipping import no_result
+from utterlab.corpus.types import Skipped
+from utterlab.errors import UsageError
+from utterlab.files import work_folder, write_csv
+from utterlab.jobs import Workers
+from utterlab.phones.languages import language_code
+from utterlab.recognition.batches import transcribe_all
+from utterlab.recognition.recogniser import DEFAULT_RECOGNISER, prepare_recogniser
+
+_COLUMNS = ("file", "text")
+
+
+@dataclass(frozen=True)
+class Transcripts:
+    out: Path
+    rows: list[dict[str, str]]
+    skipped: list[Skipped]
+
+
+def transcribe(
+    corpus: str | Path,
+    out: str | Path,
+    *,
+    model: str | Path = DEFAULT_RECOGNISER,
+    language: str | None = None,
+    scorer: str | Path | None = None,
+    settings: str | Path | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    progress: bool = False,
+) -> Transcripts:
+    """Write down what a recogniser hears in each recording. The options are those of `utterlab transcribe`."""
+    path, pool = Path(out), Workers(workers, cluster, progress=progress)
+    _check_target(path, Path(corpus))
+    read = read_corpus(corpus, settings=settings, transcribed=False)
+    recogniser = prepare_recogniser(model, scorer)
+    default = language_code(language) if language else recogniser.facts.language
+    if not recogniser.knows(default):
+        raise UsageError(f"{recogniser.name} does not know the language '{language}'")
+    utterances = [
+        replace(u, sitting=replace(u.sitting, language=u.sitting.language or default)) for u in read.utterances
+    ]
+    with work_folder(path) as work, pool:
+        found = transcribe_all(recogniser, utterances, work, pool)
+        rows = [{"file": u.file, "text": t} for u, t in zip(utterances, found, strict=True) if isinstance(t, str)]
+        skipped = [*read.skipped, *(item for item in found if isinstance(item, Skipped))]
+        if not rows:
+            raise no_result(skipped, None)
+        write_csv(path, _COLUMNS, rows)
+    return Transcripts(path, rows, skipped)
+
+
+def _check_target(path: Path, corpus: Path) -> None:
+    if path.suffix.lower() != ".csv" or path.is_dir():
+        raise UsageError(f"--out must name a file that ends in .csv, not {path}")
+    if path.exists() and path.stat().st_size:
+        is_input = path.resolve() in (corpus.resolve(), corpus.resolve() / "manifest.csv")
+        if is_input or path.read_bytes().splitlines()[0] != ",".join(_COLUMNS).encode():
+            raise UsageError(f"{path} is not from `transcribe` and would be overwritten; choose another --out")
