@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from utterlab.profiling.verbs.reference import reference
     from utterlab.recognition.verb import transcribe
     from utterlab.simulation.verb import speak, stream
+    from utterlab.web.verb import serve
 
 __all__ = [
     "UtterlabError",
@@ -35,6 +36,7 @@ __all__ = [
     "prepare",
     "profile",
     "reference",
+    "serve",
     "speak",
     "stream",
     "study",
@@ -56,6 +58,7 @@ _VERBS = {
     "metrics": "utterlab.fluency.verb",
     "profile": "utterlab.profiling.verbs.profile",
     "reference": "utterlab.profiling.verbs.reference",
+    "serve": "utterlab.web.verb",
     "speak": "utterlab.simulation.verb",
     "stream": "utterlab.simulation.verb",
     "study": "utterlab.cohort.verb",

@@ -17,6 +17,7 @@ from utterlab.errors import UsageError, UtterlabError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Shown = bool | Callable[[str, int, int], None]  # on the screen, or told the step, how many are done and of how many
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 # A worker grows when it loads its next model, which loky would take for a leak.
@@ -32,7 +33,7 @@ _LOGGED_STEPS = 10
 class Workers:
     """Runs jobs in processes that start on first use. With one worker, or one job, they run in this process."""
 
-    def __init__(self, count: int | None = None, cluster: str | None = None, *, progress: bool = False) -> None:
+    def __init__(self, count: int | None = None, cluster: str | None = None, *, progress: Shown = False) -> None:
         if count is not None and count < 1:
             raise UsageError("--workers must be 1 or more")
         self.cores = count or _physical_cores()
@@ -137,7 +138,7 @@ class Workers:
     def reporting(self, label: str, total: int) -> Iterator[Callable[[int], None]]:
         """Yields a function that takes how many more steps are done."""
         console = Console(stderr=True)
-        if self._progress and console.is_terminal:
+        if self._progress is True and console.is_terminal:
             columns = (*Progress.get_default_columns(), MofNCompleteColumn(), TimeElapsedColumn())
             with Progress(*columns, console=console, transient=True) as bar:
                 yield partial(bar.advance, bar.add_task(label, total=total))
@@ -147,7 +148,9 @@ class Workers:
         def log(step: int) -> None:
             nonlocal done
             done += step
-            if self._progress and total >= 100 and done * _LOGGED_STEPS % total < step * _LOGGED_STEPS:
+            if callable(self._progress):
+                self._progress(label, done, total)
+            elif self._progress and total >= 100 and done * _LOGGED_STEPS % total < step * _LOGGED_STEPS:
                 print(f"{label}: {min(done, total)} of {total}", file=sys.stderr, flush=True)
 
         yield log

@@ -10,7 +10,6 @@ from utterlab.adaptation.course import Course
 from utterlab.adaptation.material import real_material
 from utterlab.adaptation.schedule import Hearing, Mix, steps_of
 from utterlab.augmentation import styled
-from utterlab.corpus.audio import load_audio
 from utterlab.jobs import Workers
 from utterlab.profiling.run import start_run
 from utterlab.recognition.errors import capped_error_rate
@@ -126,9 +125,7 @@ def test_trouble_is_reported_before_any_training(healthy, tmp_path, monkeypatch)
 
 
 def test_a_long_recording_is_split_and_a_transcript_of_nothing_is_skipped(healthy, tmp_path):
-    heard = [
-        (load_audio(path).samples, path.with_suffix(".txt").read_text()) for path in sorted(healthy.glob("*.flac"))
-    ]
+    heard = spoken(healthy)
     join(tmp_path / "in/long.wav", heard)
     write(clips(tmp_path / "in", "noise.wav") / "noise.txt", "[noise]")
     run = start_run(tmp_path / "in", tmp_path / "work", None)

@@ -126,7 +126,11 @@ def _paper(
         reason = f"it is longer than the original by {rule.percent:g}% and by {rule.seconds:g} s"
         samples = levelled(Clip(speech.samples, speech.sample_rate, text).at(SAMPLE_RATE))
         yield Made(
-            f"{name}-{number:03}", text, samples, facts, reason * rule.discards(len(samples) / SAMPLE_RATE, original_seconds)
+            f"{name}-{number:03}",
+            text,
+            samples,
+            facts,
+            reason * rule.discards(len(samples) / SAMPLE_RATE, original_seconds),
         )
 
 

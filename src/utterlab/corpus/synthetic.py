@@ -49,7 +49,17 @@ def check_target(path: Path) -> None:
 def write_synthetic(path: Path, samples: np.ndarray, rate: int, notice: str) -> str:
     """Returns the comment that the file carries."""
     check_target(path)
-    with replacing(path) as temporary, soundfile.SoundFile(temporary, "w", rate, 1) as file:
+    with replacing(path) as temporary:
+        return _write(temporary, samples, rate, notice)
+
+
+def as_wav(samples: np.ndarray, rate: int, notice: str) -> bytes:
+    _write(data := BytesIO(), samples, rate, notice, "WAV")
+    return data.getvalue()
+
+
+def _write(target: Path | BytesIO, samples: np.ndarray, rate: int, notice: str, kind: str | None = None) -> str:
+    with soundfile.SoundFile(target, "w", rate, 1, format=kind) as file:
         file.comment = comment = f"{_MARK} {notice}. No person said these words."
         for start in range(0, len(samples), _BLOCK_SAMPLES):
             file.write(samples[start : start + _BLOCK_SAMPLES])

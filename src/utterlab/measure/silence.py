@@ -17,10 +17,20 @@ class Silence(NamedTuple):
     speech_rms: float
 
 
+def holds_speech(samples: np.ndarray) -> bool:
+    """An open microphone in a quiet room stays at one level."""
+    background, loudest = np.quantile(10 * np.log10(_power(samples)), [0.1, 0.98])
+    return bool(loudest - background > _ABOVE_BACKGROUND_DB + 2)
+
+
+def _power(samples: np.ndarray) -> np.ndarray:
+    frames = samples[: len(samples) // HOP * HOP].reshape(-1, HOP)
+    return np.einsum("ft,ft->f", frames, frames, dtype=np.float64) / HOP + 1e-12
+
+
 def measure_silence(samples: np.ndarray) -> Silence:
     """Stretches of 150 ms or more that lie 30 dB under the speech, or that barely rise above a noisy background."""
-    frames = samples[: len(samples) // HOP * HOP].reshape(-1, HOP)
-    power = np.einsum("ft,ft->f", frames, frames, dtype=np.float64) / HOP + 1e-12
+    power = _power(samples)
     level_db = 10 * np.log10(power)
     background, speech = np.quantile(level_db, [0.05, 0.95])
     is_sound = level_db >= min(max(speech - _BELOW_SPEECH_DB, background + _ABOVE_BACKGROUND_DB), speech - 15)

@@ -1,7 +1,7 @@
 """What goes beside the audio: its words, timed events, a TextGrid and a CHAT transcript."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from utterlab.corpus.textgrid import format_textgrid
@@ -56,24 +56,27 @@ def as_textgrid(events: Sequence[Event], seconds: float) -> str:
 
 
 def as_chat(events: Sequence[Event], media: str, comment: str) -> str:
-    lines = [
-        "@UTF8",
-        "@Begin",
-        "@Languages:\teng",
-        "@Participants:\tPAR Participant",
-        "@ID:\teng|utterlab|PAR|||||Participant|||",
-        f"@Media:\t{re.sub(r'[,]', '_', ' '.join(media.split()))}, audio",
-        f"@Comment:\t{' '.join(comment.split())}",
-    ]
+    lines = [f"*PAR:\t{words} \x15{start * 1000:.0f}_{end * 1000:.0f}\x15" for start, end, words in coded_lines(events)]
+    header = f"@Media:\t{re.sub(r'[,]', '_', ' '.join(media.split()))}, audio"
+    return chat_file({"PAR": "Participant"}, [header, f"@Comment:\t{' '.join(comment.split())}", *lines])
+
+
+def chat_file(roles: Mapping[str, str], lines: Iterable[str]) -> str:
+    participants = ", ".join(f"{code} {role}" for code, role in roles.items())
+    ids = (f"@ID:\teng|utterlab|{code}|||||{role}|||" for code, role in roles.items())
+    return "\n".join(
+        ["@UTF8", "@Begin", "@Languages:\teng", f"@Participants:\t{participants}", *ids, *lines, "@End", ""]
+    )
+
+
+def coded_lines(events: Sequence[Event]) -> Iterator[Interval]:
+    """Each sentence with its CHAT codes."""
     for _, group in groupby(events, lambda event: event.sentence):
         sentence = list(group)
         if said := [event for event in sentence if event.phones]:
             items = [event.item for event in sentence if said[0].start <= event.start or not event.item.seconds]
             end = "+..." if items[-1].kind is Kind.ABANDONED else said[-1].mark.replace(",", ".")
-            lines.append(
-                f"*PAR:\t{_chat_words(items)} {end} \x15{said[0].start * 1000:.0f}_{said[-1].end * 1000:.0f}\x15"
-            )
-    return "\n".join([*lines, "@End", ""])
+            yield Interval(said[0].start, said[-1].end, f"{_chat_words(items)} {end}")
 
 
 def _chat_words(items: list[Item]) -> str:

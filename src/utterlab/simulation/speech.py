@@ -41,11 +41,14 @@ class Speech:
     def events(self) -> list[dict[str, object]]:
         return [as_dictionary(event) for event in self.timeline]
 
+    @property
+    def notice(self) -> str:
+        return f"as the patient {self.settings['patient']}, in the voice {self.settings['voice']}"
+
     def save(self, path: str | Path, *, textgrid: bool = False, chat: bool = False) -> None:
         """The audio, and its JSON beside it. Earlier labels of this name are rewritten, so that none goes stale."""
         path = Path(path)
-        notice = f"as the patient {self.settings['patient']}, in the voice {self.settings['voice']}"
-        comment = write_synthetic(path, self.samples, self.sample_rate, notice)
+        comment = write_synthetic(path, self.samples, self.sample_rate, self.notice)
         if textgrid or path.with_suffix(".TextGrid").exists():
             write_text(path.with_suffix(".TextGrid"), as_textgrid(self.timeline, self.seconds))
         if chat or path.with_suffix(".cha").exists():

@@ -11,7 +11,7 @@ from utterlab.corpus.synthetic import is_synthetic
 from utterlab.corpus.types import Sitting, Skipped
 from utterlab.encoding.encoder import choose_device
 from utterlab.files import as_list, write_csv
-from utterlab.jobs import Workers
+from utterlab.jobs import Shown, Workers
 from utterlab.profiling.calibration import controls_for
 from utterlab.profiling.choice import choose_references, missing_controls
 from utterlab.profiling.fitting import fit_reference
@@ -53,7 +53,7 @@ def profile(
     workers: int | None = None,
     cluster: str | None = None,
     device: str = "auto",
-    progress: bool = False,
+    progress: Shown = False,
 ) -> Profiles:
     """Measure how well each speaker keeps sound contrasts apart. The options are those of `utterlab profile`."""
     chosen, pool, device = (load_method(method), Workers(workers, cluster, progress=progress), choose_device(device))

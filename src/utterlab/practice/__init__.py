@@ -1,0 +1,1 @@
+"""Conversations with a simulated patient, and their debrief."""

@@ -1,0 +1,63 @@
+"""What the routes share."""
+
+from collections.abc import AsyncIterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import numpy as np
+from fastapi import Depends, Request
+
+from utterlab.corpus.audio import SAMPLE_RATE, load_audio
+from utterlab.errors import UnusableFileError
+from utterlab.jobs import Workers
+from utterlab.measure.silence import holds_speech
+from utterlab.practice.case import Case
+from utterlab.practice.conversation import Conversation
+from utterlab.practice.llm import LanguageModel
+from utterlab.web.patients import Patient, Profiler
+from utterlab.web.storage import Shelf
+
+LONGEST_CLIP_SECONDS = 120
+
+
+class State:
+    def __init__(self, data: Path, writer: LanguageModel | None) -> None:
+        self.data, self.writer, self.threads = data, writer, min(Workers().cores, 4)
+        self.cases = Shelf(data, "case", Case)
+        self.conversations = Shelf(data, "conversation", Conversation)
+        self.patients = Shelf(data, "patient", Patient)
+        self.profiler = Profiler()
+
+
+async def _state(request: Request) -> State:
+    return request.app.state.shared
+
+
+App = Annotated[State, Depends(_state)]
+
+
+async def _upload(request: Request, app: App) -> AsyncIterator[Path]:
+    """The request's body as a file, which is gone afterwards unless it was moved."""
+    with TemporaryDirectory(prefix=".upload", dir=app.data) as folder:
+        with (path := Path(folder) / "upload").open("wb") as file:
+            async for chunk in request.stream():
+                file.write(chunk)
+        yield path
+
+
+Upload = Annotated[Path, Depends(_upload)]
+
+
+def spoken_clip(path: Path) -> np.ndarray:
+    """From the microphone."""
+    silence = "no speech was heard. Check that the right microphone is chosen and not muted, and try again"
+    try:
+        samples = load_audio(path, end=LONGEST_CLIP_SECONDS + 2).samples
+    except UnusableFileError as error:
+        raise UnusableFileError(silence) if "silent" in str(error) else error from None
+    if len(samples) > (LONGEST_CLIP_SECONDS + 1) * SAMPLE_RATE:
+        raise UnusableFileError(f"the recording is over {LONGEST_CLIP_SECONDS} s long")
+    if not holds_speech(samples):
+        raise UnusableFileError(silence)
+    return samples
