@@ -24,7 +24,8 @@ _SCRATCH = tempfile.TemporaryDirectory(prefix="utterlab-benchmark-")
 
 
 def scratch():
-    return Path(tempfile.mkdtemp(dir=_SCRATCH.name))
+    """To look at the outputs afterwards, name a folder in UTTERLAB_BENCHMARK_FOLDER."""
+    return Path(tempfile.mkdtemp(dir=os.environ.get("UTTERLAB_BENCHMARK_FOLDER", _SCRATCH.name)))
 
 
 def describe_machine():

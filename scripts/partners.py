@@ -26,7 +26,7 @@ def poor(conversation, topic):
     count = len(conversation.turns)
     opening = "Come on, dear." if count % 7 == 6 else "I have quite a lot of things to get through with you today."
     text = f"{opening} {TOPICS[topic].questions[0]}"
-    yield Move(text, seconds=len(text.split()) / 3.6, interrupted=count % 3 == 2)
+    yield Move(text, seconds=len(text.split()) / 4, interrupted=count % 3 == 2)
 
 
 def converse(case, partner, seed):

@@ -13,7 +13,9 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
     """Prepare models afresh, so that a stale graph cannot pass. While working, keep them in UTTERLAB_TEST_CACHE."""
-    os.environ["UTTERLAB_CACHE"] = os.environ.get("UTTERLAB_TEST_CACHE") or str(tmp_path_factory.mktemp("cache"))
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    os.environ["UTTERLAB_CACHE"] = os.environ.get("UTTERLAB_TEST_CACHE") or str(shared / "cache")
 
 
 @pytest.fixture(scope="session")

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from utterlab.cohort.verb import study
     from utterlab.demonstration.verb import demo
     from utterlab.fluency.verb import metrics
+    from utterlab.offline import download
     from utterlab.profiling.verbs.align import align
     from utterlab.profiling.verbs.profile import profile
     from utterlab.profiling.verbs.reference import reference
@@ -31,6 +32,7 @@ __all__ = [
     "align",
     "augment",
     "demo",
+    "download",
     "experiment",
     "metrics",
     "prepare",
@@ -54,6 +56,7 @@ _VERBS = {
     "prepare": "utterlab.augmentation.verbs.prepare",
     "transcribe": "utterlab.recognition.verb",
     "align": "utterlab.profiling.verbs.align",
+    "download": "utterlab.offline",
     "demo": "utterlab.demonstration.verb",
     "metrics": "utterlab.fluency.verb",
     "profile": "utterlab.profiling.verbs.profile",

@@ -20,6 +20,7 @@ from utterlab.errors import UnusableFileError, UsageError, UtterlabError
 Value = TypeVar("Value")
 
 WORK_FOLDER = ".utterlab"  # within --out; also marks that folder as results, not recordings
+LARGEST_TEXT_MB, LARGEST_TABLE_MB = 50, 500
 
 _UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|%]|^\.|[. ]$')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
@@ -27,8 +28,10 @@ _LONGEST_NAME_BYTES = 200
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def read_text(path: Path, code_page: str = "cp1252") -> str:
+def read_text(path: Path, code_page: str = "cp1252", largest_mb: int = LARGEST_TEXT_MB) -> str:
     """Decode a UTF-8, UTF-16 or Windows-1252 file, with Unix line ends."""
+    if path.stat().st_size > largest_mb << 20:
+        raise UnusableFileError(f"{path.name} is larger than {largest_mb} MB; split it")
     match = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", code_page]).best()
     if match is None:
         raise UnusableFileError(f"{path.name} is not text in a known encoding; save it as UTF-8")

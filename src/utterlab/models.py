@@ -24,14 +24,35 @@ REVISIONS = {
     "facebook/wav2vec2-base-960h": "22aad52d435eb6dbaf354bdad9b0da84ce7d6156",
     "rhasspy/piper-voices": "787e2bde51f316fdd6727dbe37b765f37c766413",
 }
+_WEIGHTS = ("config.json", "model.safetensors", "tokenizer_config.json")
+_WHISPER = (*_WEIGHTS, "generation_config.json", "normalizer.json", "preprocessor_config.json", "tokenizer.json")
+FILES = {
+    **{f"openai/whisper-{size}": _WHISPER for size in ("tiny", "base", "small")},
+    "facebook/wav2vec2-base-960h": (*_WEIGHTS, "preprocessor_config.json", "special_tokens_map.json", "vocab.json"),
+    "HuggingFaceTB/SmolLM2-135M-Instruct": (*_WEIGHTS, "generation_config.json", "tokenizer.json"),
+    "Xenova/all-MiniLM-L6-v2": ("tokenizer.json", "onnx/model_quantized.onnx"),
+}
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("UTTERLAB_CACHE") or user_cache_path("utterlab"))
 
 
+def offline_folder(repository: str) -> Path:
+    """Where `utterlab download` puts a pinned model's own files."""
+    return cache_folder() / f"{repository.rpartition('/')[2]}-files-{REVISIONS.get(repository, '')[:12]}"
+
+
+def checkpoint(model: str) -> str:
+    """What to give transformers. For a pinned model that is a folder, so that it has nothing to ask the Hub."""
+    files = [download(model, name) for name in FILES.get(model, ())]
+    return str(files[0].parent) if files else model
+
+
 def download(repository: str, filename: str) -> Path:
-    """One file from the Hugging Face Hub, or from its local cache."""
+    """One file from the Hugging Face Hub, or from this computer if it is already here."""
+    if (path := offline_folder(repository) / filename).is_file():
+        return path
     from huggingface_hub import hf_hub_download
 
     try:
@@ -44,7 +65,7 @@ def unavailable(name: str, error: Exception) -> UtterlabError:
     cause = str(error).strip().partition("\n")[0]
     return UtterlabError(
         f"cannot load the model {name}. Check its name and that huggingface.co can be reached, which is needed "
-        f"only the first time; or give a folder that holds the model. ({cause})"
+        f"only the first time; or see `utterlab download --help` for a computer with no network. ({cause})"
     )
 
 

@@ -80,7 +80,7 @@ def test_hard_questions_are_misunderstood_more_by_type_and_severity():
     plain, walter = "What was your job?", CASES["walter"]
     usual = share(walter, "misunderstood", plain)
     long = f"Before we go on to anything else this morning I would like to know {plain.lower()}"
-    for harder in (long, f"Where do you live and {plain.lower()}", Move(plain, seconds=0.8)):
+    for harder in (long, f"Where do you live and {plain.lower()}", Move("What kind of job did you do?", seconds=1.4)):
         assert share(walter, "misunderstood", harder) > usual + 0.15
     assert share(walter, "misunderstood", Move(plain, "job")) < usual / 2 + 0.05
     assert share(CASES["samuel"], "misunderstood", plain) < usual / 4

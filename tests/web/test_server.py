@@ -12,10 +12,8 @@ import pytest
 from makers import RATE, command, write
 from serving import serving
 
-from utterlab.models import REVISIONS, download
+from utterlab.models import checkpoint
 from utterlab.web.prompts import ENOUGH_TOKENS, PROMPTS, token_counts
-
-SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def start(server, case):
@@ -108,15 +106,7 @@ def test_five_conversations_keep_apart_while_a_profile_runs(server, healthy):
 @pytest.fixture
 def language_model():
     """The server that comes with transformers, on real weights."""
-    for name in (
-        "config.json",
-        "generation_config.json",
-        "tokenizer.json",
-        "tokenizer_config.json",
-        "model.safetensors",
-    ):
-        folder = download(SMOL, name).parent
-    assert folder.name == REVISIONS[SMOL]
+    folder = checkpoint("HuggingFaceTB/SmolLM2-135M-Instruct")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     line = [Path(sys.executable).with_name("transformers"), "serve", folder, "--host", "127.0.0.1", "--port", str(port)]
@@ -126,7 +116,7 @@ def language_model():
                 with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
                     break
                 time.sleep(0.3)
-            yield process, ("--llm", f"http://127.0.0.1:{port}/v1", "--llm-model", str(folder))
+            yield process, ("--llm", f"http://127.0.0.1:{port}/v1", "--llm-model", folder)
         finally:
             process.kill()
 

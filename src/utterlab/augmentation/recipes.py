@@ -9,7 +9,7 @@ import numpy as np
 from utterlab.augmentation.examples import Example
 from utterlab.augmentation.making import Job, Made
 from utterlab.augmentation.perturbing import SPEEDS, at_speed, masked
-from utterlab.augmentation.styles import VOICES, Style
+from utterlab.augmentation.styles import Style
 from utterlab.cloning.fitting import base_for, fine_tuned, weakened, with_timbre
 from utterlab.cloning.takes import evenly
 from utterlab.corpus.audio import SAMPLE_RATE, levelled
@@ -24,6 +24,7 @@ from utterlab.simulation.patient import load_patient
 from utterlab.voice.clone import Clone
 from utterlab.voice.cloners import Clip
 from utterlab.voice.habits import Habits
+from utterlab.voice.piper import DEFAULT_VOICES
 
 _SENTENCES_A_JOB = 12
 _STUDIED_SENTENCES = 3
@@ -76,13 +77,13 @@ def _failure(text: str, heard: str, samples: np.ndarray) -> str:
 
 
 def untrained_voices(cloner: str) -> dict[str, Clone]:
-    return {base: Clone(base, cloner, {}, Habits()) for base in VOICES}
+    return {base: Clone(base, cloner, {}, Habits()) for base in DEFAULT_VOICES}
 
 
 def trained_voices(cloner: str, examples: Sequence[Example], workers: Workers) -> dict[str, Clone]:
     """The synthesiser fine-tuned on many speakers at once, as in the paper's second experiment."""
     takes = evenly([take for example in examples for take in example.takes], _MOST_TAKES)
-    tuned = {base: fine_tuned(base, takes, [], workers) for base in VOICES}
+    tuned = {base: fine_tuned(base, takes, [], workers) for base in DEFAULT_VOICES}
     return {base: weakened(Clone(base, cloner, {}, habits, update), 0.5) for base, (update, habits, _) in tuned.items()}
 
 

@@ -26,10 +26,10 @@ from utterlab.simulation.patient import load_patient
 from utterlab.voice.clone import Clone, load_clone
 from utterlab.voice.cloners import Clip
 from utterlab.voice.habits import Habits
+from utterlab.voice.piper import DEFAULT_VOICES
 
 VERSION = 1  # raise it when styles change; older ones are then fitted again
 MOST_VOICES = 32
-VOICES = ("male", "female")
 
 _SHORTEST_SECONDS = 3
 _MOST_EXAMPLES = 120
@@ -87,7 +87,7 @@ def fit_styles(
     key = digest(VERSION, [[example.key for example in own] for own in people], judge.key, cloner)
     paths = [work / "voices" / f"{digest(key, own[0].person)}.voice" for own in people]
     if missing := [(own, path) for own, path in zip(people, paths, strict=True) if not path.exists()]:
-        for base in VOICES:
+        for base in DEFAULT_VOICES:
             steering(base)  # once, before the workers need it
         takes = [take for own in people for example in own for take in example.takes]
         shared = workers.map(partial(compare, "male"), evenly(takes, 4 * _MOST_EXAMPLES), "Learning the accent")

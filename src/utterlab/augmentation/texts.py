@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from utterlab.augmentation.holdout import HeldOut
 from utterlab.errors import UtterlabError
 from utterlab.files import digest, remembered
 from utterlab.jobs import Workers
-from utterlab.models import REVISIONS, unavailable
+from utterlab.models import checkpoint
 from utterlab.phones.g2p import in_dictionary
 from utterlab.phones.spoken import english_words
 from utterlab.phones.stressed import say_words
@@ -69,21 +70,23 @@ def _batch(examples: Sequence[str], seed: int, work: Path, threads: int, number:
 
 def _continued(prompts: list[str], seed: int, threads: int) -> list[str]:
     import torch
+
+    tokenizer, model = _writer()
+    torch.set_num_threads(threads)
+    torch.manual_seed(seed)
+    inputs = tokenizer(prompts, return_tensors="pt", padding=True)
+    tokens = model.generate(**inputs, max_new_tokens=_NEW_TOKENS, do_sample=True, top_k=100, temperature=1.0)
+    return tokenizer.batch_decode(tokens[:, inputs["input_ids"].shape[1] :], skip_special_tokens=True)
+
+
+@cache
+def _writer() -> tuple[Any, Any]:
     import transformers
 
     from utterlab.encoding.precision import working_precision
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(WRITER, revision=REVISIONS[WRITER], padding_side="left")
-        model = transformers.AutoModelForCausalLM.from_pretrained(
-            WRITER, revision=REVISIONS[WRITER], dtype=working_precision("cpu")
-        )
-    except OSError as error:
-        raise unavailable(WRITER, error) from error
-    torch.set_num_threads(threads)
-    torch.manual_seed(seed)
-    inputs = tokenizer(prompts, return_tensors="pt", padding=True)
-    tokens = model.generate(**inputs, max_new_tokens=_NEW_TOKENS, do_sample=True, top_k=100, temperature=1.0)
-    return tokenizer.batch_decode(tokens[:, inputs["input_ids"].shape[1] :], skip_special_tokens=True)
+    folder = checkpoint(WRITER)
+    model = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=working_precision("cpu"))
+    return transformers.AutoTokenizer.from_pretrained(folder, padding_side="left"), model

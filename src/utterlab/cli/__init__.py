@@ -8,14 +8,14 @@ from typing import Annotated
 
 import typer
 
-from utterlab.cli import adaptation, cohort, profiling, simulation, voice, web
+from utterlab.cli import adaptation, cohort, offline, profiling, simulation, voice, web
 from utterlab.errors import UsageError, UtterlabError
 from utterlab.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 _MEASURING = (profiling.demo, profiling.profile, profiling.align, profiling.reference, cohort.study)
 _ADAPTING = (adaptation.prepare, adaptation.augment, adaptation.adapt, adaptation.transcribe, adaptation.experiment)
-for command in (*_MEASURING, simulation.speak, simulation.metrics, web.serve, *_ADAPTING):
+for command in (*_MEASURING, simulation.speak, simulation.metrics, web.serve, *_ADAPTING, offline.download):
     app.command()(command)
 app.add_typer(voice.app, name="voice")
 

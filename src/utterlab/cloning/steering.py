@@ -56,8 +56,11 @@ def phone_means(phrase: Phrase) -> np.ndarray:
 @cache
 def steering(voice_name: str) -> np.ndarray:
     """[measure, channel]: the least movement that raises one measure by one and leaves the rest."""
-    name = f"{load_voice(voice_name).version}-steering-{_VERSION}"
-    return np.load(prepared(name, partial(_build, voice_name)) / "steering.npy")
+    return np.load(prepare_steering(voice_name) / "steering.npy")
+
+
+def prepare_steering(voice_name: str) -> Path:
+    return prepared(f"{load_voice(voice_name).version}-steering-{_VERSION}", partial(_build, voice_name))
 
 
 def _study_phrases(voice: Voice, rng: np.random.Generator) -> Iterator[Phrase]:

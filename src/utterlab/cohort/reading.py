@@ -91,11 +91,9 @@ class _Table:
         return self._with_labels(table)
 
     def _batches(self) -> Iterator[list[Row]]:
-        rows = table_rows(self._path, self._column)
+        rows = table_rows(self._path, self._column, MOST_ROWS)
         while batch := list(islice(rows, _ROWS_AT_A_TIME)):
             yield batch
-            if int(batch[-1].where.rpartition(" ")[2]) > MOST_ROWS:
-                raise UtterlabError(f"{self._path.name} has over {MOST_ROWS:,} rows; study a part of it")
 
     def _converted(self, rows: list[Row]) -> pd.DataFrame:
         cells = dict(zip(rows[0].cells, zip(*(row.cells.values() for row in rows), strict=True), strict=True))

@@ -138,6 +138,8 @@ def _ffmpeg_blocks(path: Path, start: float, end: float | None) -> Iterator[tupl
             if not container.streams.audio:
                 raise UnusableFileError("the file has no audio track")
             stream = container.streams.audio[0]
+            if end is None and stream.duration and stream.time_base:
+                _refuse_if_too_long(float(stream.duration * stream.time_base) - start)
             origin = float((stream.start_time or 0) * (stream.time_base or 0))
             if start > _SEEK_MARGIN_SECONDS:
                 container.seek(int((origin + start - _SEEK_MARGIN_SECONDS) * av.time_base))

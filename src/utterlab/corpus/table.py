@@ -13,11 +13,11 @@ from typing import Literal, NamedTuple
 from python_calamine import CalamineError, CalamineWorkbook
 
 from utterlab.errors import UtterlabError
-from utterlab.files import read_text, unescape_cell
+from utterlab.files import LARGEST_TABLE_MB, read_text, unescape_cell
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
-LARGEST_TABLE_MB = 500
+MOST_ROWS = 5_000_000
 _HEADING_SEARCH_ROWS = 30
 _MISSING = frozenset({"", "na", "n/a", "n.a.", "nan", "null", "unknown", "?", "-", "–", "—", ".", "#n/a"})
 _SUMMARY = re.compile(r"(?i)(?:(?:grand )?totals?|mean|average|median|gesamt|totaal):?")  # a row under the speakers
@@ -36,7 +36,7 @@ def read_table(path: Path, column_name: Callable[[str], str | None]) -> list[Row
     return list(table_rows(path, column_name))
 
 
-def table_rows(path: Path, column_name: Callable[[str], str | None]) -> Iterator[Row]:
+def table_rows(path: Path, column_name: Callable[[str], str | None], most_rows: int = MOST_ROWS) -> Iterator[Row]:
     """Rows keyed by `column_name(heading)`, or by the heading itself where that gives None."""
     if path.stat().st_size > LARGEST_TABLE_MB << 20:
         raise UtterlabError(f"{path.name} is larger than {LARGEST_TABLE_MB} MB; split it")
@@ -50,7 +50,9 @@ def table_rows(path: Path, column_name: Callable[[str], str | None]) -> Iterator
         if path.suffix.lower() in WORKBOOK_SUFFIXES:
             grid = iter(max(read_sheets(path), key=lambda rows: best_heading(rows)[0]))
         else:
-            text = read_text(path)
+            text = read_text(path, largest_mb=LARGEST_TABLE_MB)
+            if text.count("\n") > most_rows + 1:
+                raise UtterlabError(f"{path.name} has over {most_rows:,} rows; give a part of it")
             delimiter = max(",;\t|", key=lambda delimiter: best_heading(_split(text[:200_000], delimiter))[0])
             grid = _split(text, delimiter)
         top = list(islice(grid, _HEADING_SEARCH_ROWS))

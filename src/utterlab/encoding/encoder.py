@@ -52,7 +52,7 @@ def choose_device(device: str) -> str:
 @lru_cache(maxsize=2)
 def load_encoder(backbone: Backbone, device: str = "cpu", threads: int = 1) -> Encoder:
     if device == "cpu":
-        return OnnxEncoder(_folder(backbone), threads)
+        return OnnxEncoder(prepared_folder(backbone), threads)
     import torch
 
     from utterlab.encoding.pretrained import Pretrained
@@ -62,12 +62,12 @@ def load_encoder(backbone: Backbone, device: str = "cpu", threads: int = 1) -> E
 
 def prepare(backbone: Backbone) -> ModelFacts:
     """Download and convert a backbone unless that has been done."""
-    folder = _folder(backbone)
+    folder = prepared_folder(backbone)
     megabytes = sum(file.stat().st_size for file in folder.iterdir()) >> 20
     return ModelFacts(**json.loads((folder / "facts.json").read_text()), megabytes=megabytes)
 
 
-def _folder(backbone: Backbone) -> Path:
+def prepared_folder(backbone: Backbone) -> Path:
     name = f"{safe_name(Path(backbone.name).name)}-{digest(backbone, GRAPH_VERSION)}"
     return prepared(name, partial(build_model, backbone))
 

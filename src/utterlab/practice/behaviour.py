@@ -7,7 +7,7 @@ from utterlab.practice.case import Case
 from utterlab.practice.questions import Kind, Question
 from utterlab.practice.topics import LANGUAGE
 
-LONG_WORDS, FAST_WORDS_A_SECOND = 12, 3.3
+LONG_WORDS, FAST_WORDS_A_SECOND = 12, 3.6
 WITHDRAWN = 0.85  # frustration at which the patient stops trying
 
 _USUAL_SEVERITY = 0.6
@@ -25,7 +25,9 @@ class Move:
     interrupted: bool = False  # the previous reply had not ended
 
     def is_fast(self, question: Question) -> bool:
-        return bool(self.seconds and question.length > 3 and question.length / self.seconds > FAST_WORDS_A_SECOND)
+        return bool(
+            self.seconds and question.length >= _SHORT_WORDS and question.length / self.seconds > FAST_WORDS_A_SECOND
+        )
 
 
 def difficulties(case: Case) -> tuple[float, float]:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 
-from utterlab.models import download, onnx_session
+from utterlab.models import FILES, download, onnx_session
 
-MODEL, FILES = "Xenova/all-MiniLM-L6-v2", ("onnx/model_quantized.onnx", "tokenizer.json")
+MATCHER = "Xenova/all-MiniLM-L6-v2"
 _MOST_TOKENS = 128
 
 
@@ -29,7 +29,7 @@ def _embed(text: str) -> np.ndarray:
 
 @cache
 def _load() -> tuple[Any, Tokenizer]:
-    graph, vocabulary = (download(MODEL, name) for name in FILES)
+    vocabulary, graph = (download(MATCHER, name) for name in FILES[MATCHER])
     tokenizer = Tokenizer.from_file(str(vocabulary))
     tokenizer.no_padding()
     tokenizer.enable_truncation(_MOST_TOKENS)

@@ -7,7 +7,7 @@ from pathlib import Path
 from utterlab.corpus.layouts.source import Source, seconds
 from utterlab.corpus.types import Entry
 from utterlab.errors import UtterlabError
-from utterlab.files import read_text
+from utterlab.files import LARGEST_TABLE_MB, read_text
 
 # Commands in wav.scp are never run. These only decode a file, which the audio loader does itself.
 _PLAIN_DECODING = re.compile(r"\S*(?:flac(?: -[cds]+)+|sph2pipe -f wav|sox) (\S+)(?: -t wav -)? ?\|")
@@ -40,5 +40,9 @@ def read(source: Source) -> list[Entry] | None:
 
 
 def _read_map(path: Path) -> dict[str, str]:
-    lines = (line.split(maxsplit=1) for line in read_text(path).split("\n")) if path.is_file() else ()
+    lines = (
+        (line.split(maxsplit=1) for line in read_text(path, largest_mb=LARGEST_TABLE_MB).split("\n"))
+        if path.is_file()
+        else ()
+    )
     return {parts[0]: "".join(parts[1:]).strip() for parts in lines if parts}

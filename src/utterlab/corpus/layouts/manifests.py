@@ -37,7 +37,7 @@ def _manifest(source: Source) -> Path | None:
 
 def _entry(source: Source, row: Row) -> Entry:
     cells = {column: cell for column, cell in row.cells.items() if column not in _NOT_SCORES}
-    if not cells.get("file"):
+    if not cells.get("file", "").strip("./\\"):
         return Entry(source.root, row.where, cells.get("speaker", ""), problem="the row names no file")
     audio = source.locate(cells.pop("file"), "clips")
     problem, start, end = "", None, None

@@ -13,7 +13,7 @@ from utterlab.corpus.audio import AUDIO_SUFFIXES
 from utterlab.corpus.settings import Settings
 from utterlab.corpus.table import parse_number
 from utterlab.errors import UtterlabError
-from utterlab.files import WORK_FOLDER, read_text
+from utterlab.files import LARGEST_TABLE_MB, WORK_FOLDER, read_text
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,11 @@ def read_json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each object, with its place for messages. A file that holds one JSON list is read too."""
     where = path.name
     try:
-        text = gzip.decompress(path.read_bytes()).decode() if path.suffix == ".gz" else read_text(path)
+        text = (
+            gzip.decompress(path.read_bytes()).decode()
+            if path.suffix == ".gz"
+            else read_text(path, largest_mb=LARGEST_TABLE_MB)
+        )
         lines = json.loads(text) if text.lstrip().startswith("[") else text.split("\n")
         for number, line in enumerate(lines, 1):
             where = f"{path.name}, line {number}"

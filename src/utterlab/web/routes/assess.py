@@ -13,7 +13,7 @@ from fastapi.responses import PlainTextResponse
 
 from utterlab.corpus.audio import AUDIO_SUFFIXES, load_audio
 from utterlab.errors import UnusableFileError, UtterlabError
-from utterlab.files import write_text
+from utterlab.files import LARGEST_TEXT_MB, write_text
 from utterlab.phones.languages import built_in_languages
 from utterlab.web.guard import NotFoundError
 from utterlab.web.patients import Patient, Recording, Visit, report_of, stem_for
@@ -24,7 +24,6 @@ from utterlab.web.storage import new_id
 MOST_RECORDINGS = 500  # in a visit
 
 _TRANSCRIPT_SUFFIXES = (".txt", ".lab", ".textgrid", ".cha")
-_LARGEST_TRANSCRIPT_MB = 50
 _CHECKED_SECONDS = 60
 
 router = APIRouter(prefix="/api/patients")
@@ -78,6 +77,7 @@ def patient(app: App, name: str) -> dict[str, Any]:
     for key, visit in sorted(own.visits.items(), key=lambda item: item[1].date):
         read = [n for n in range(len(own.prompts)) if stem_for(key, f"/{n}") in visit.recordings]
         files = [{"id": stem, **asdict(r)} for stem, r in visit.recordings.items() if not r.is_prompt]
+        files.sort(key=lambda file: file["name"])
         tokens = token_counts(own.prompts[number] for number in read)
         visits.append({"id": key, "date": visit.date, "read": read, "files": files, "tokens": tokens})
     profile = app.profiler.state(app.patients.folder(name), own)
@@ -135,8 +135,8 @@ def add_file(app: App, name: str, visit: str, upload: Upload, file: Annotated[st
         raise UnusableFileError("it is not a recording, or a transcript that ends in .txt, .TextGrid or .cha")
     if is_audio := suffix in AUDIO_SUFFIXES:
         _check_audio(upload)
-    elif upload.stat().st_size > _LARGEST_TRANSCRIPT_MB << 20:
-        raise UnusableFileError(f"a transcript may have {_LARGEST_TRANSCRIPT_MB} MB")
+    elif upload.stat().st_size > LARGEST_TEXT_MB << 20:
+        raise UnusableFileError(f"a transcript may have {LARGEST_TEXT_MB} MB")
     with _changing(app, name) as (own, folder):
         recordings, stem = _visit(own, visit).recordings, stem_for(visit, given.stem.casefold())
         if stem not in recordings and len(recordings) >= MOST_RECORDINGS:
