@@ -6,6 +6,7 @@ from collections.abc import Callable
 from multiprocessing import current_process
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import RLock
 from typing import Any
 
 from platformdirs import user_cache_path
@@ -41,6 +42,16 @@ def cache_folder() -> Path:
 def offline_folder(repository: str) -> Path:
     """Where `utterlab download` puts a pinned model's own files."""
     return cache_folder() / f"{repository.rpartition('/')[2]}-files-{REVISIONS.get(repository, '')[:12]}"
+
+
+def quiet_transformers() -> Any:
+    import transformers
+    from tqdm import tqdm
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    tqdm.set_lock(RLock())  # its own is a semaphore, which a stopped worker would leak
+    return transformers
 
 
 def checkpoint(model: str) -> str:

@@ -33,7 +33,7 @@ _MOST_TAKES = 300
 
 @dataclass(frozen=True)
 class GapRule:
-    """Ferreira and Campelo's sign of a failed clone: it is much longer than the real reading of its text."""
+    """The paper's sign of a failed clone: it is much longer than the real reading of its text."""
 
     percent: float = 50.0
     seconds: float = 5.0

@@ -12,7 +12,7 @@ from utterlab.augmentation.holdout import HeldOut
 from utterlab.errors import UtterlabError
 from utterlab.files import digest, remembered
 from utterlab.jobs import Workers
-from utterlab.models import checkpoint
+from utterlab.models import checkpoint, quiet_transformers
 from utterlab.phones.g2p import in_dictionary
 from utterlab.phones.spoken import english_words
 from utterlab.phones.stressed import say_words
@@ -81,12 +81,8 @@ def _continued(prompts: list[str], seed: int, threads: int) -> list[str]:
 
 @cache
 def _writer() -> tuple[Any, Any]:
-    import transformers
-
     from utterlab.encoding.precision import working_precision
 
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    folder = checkpoint(WRITER)
+    transformers, folder = quiet_transformers(), checkpoint(WRITER)
     model = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=working_precision("cpu"))
     return transformers.AutoTokenizer.from_pretrained(folder, padding_side="left"), model

@@ -13,7 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 from utterlab.corpus.audio import SAMPLE_RATE
 from utterlab.encoding.backbones import Backbone
 from utterlab.errors import UtterlabError
-from utterlab.models import checkpoint, unavailable
+from utterlab.models import checkpoint, quiet_transformers, unavailable
 
 WHISPER_RMS = 0.05
 _ARCHITECTURES = ("whisper", "wav2vec2", "hubert", "wavlm")
@@ -23,8 +23,7 @@ def load_weights(
     source: Backbone, loaders: Mapping[str, Any], dtype: Any, *, with_tokenizer: bool = False
 ) -> tuple[Any, Any, Any]:
     """A frozen model, its feature extractor and its tokenizer. `loaders` are by architecture, or "" for any."""
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+    quiet_transformers()
     where = {"pretrained_model_name_or_path": checkpoint(source.model)}
     try:
         kind = transformers.AutoConfig.from_pretrained(**where, trust_remote_code=False).model_type
