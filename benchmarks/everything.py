@@ -136,9 +136,12 @@ FEATURES = [
     Feature("voice fit", "12 s", "voice_fit", lambda n: (corpus("cmu_arctic", 12 * n, speakers=1), {}), CONSENT),
     Feature(
         "voice shift",
-        "2 × 30 s",
+        "2 × 1 min",
         "voice_shift",
-        lambda n: (None, {"base": corpus("librispeech", 30 * n), "target": corpus("speechocean762", 30 * n)}),
+        lambda n: (
+            None,
+            {"base": corpus("librispeech", 60 * n), "target": corpus("speechocean762", 60 * n, speakers=34)},
+        ),
     ),
     Feature("prepare", "1 min", "prepare", read),
     Feature(

@@ -22,7 +22,7 @@ for voice in ("male", "female"):
     steering(voice)
 assert not utterlab.align("in/male.wav", "aligned", workers=1).skipped
 print(utterlab.transcribe("in/male.wav", "heard.csv", workers=1).rows[0]["text"])
-embed(["Hello"]), load_checkpoint(prepare_recogniser().source), _continued(["Hello"], 0, 1)
+embed(["Hello"]), load_checkpoint(prepare_recogniser().source), _continued(["Hello"], 2, 0, 1)
 """
 
 

@@ -73,6 +73,11 @@ class Workers:
         if not self._count_was_chosen and not self.cluster:
             self.count = max(min(self.count, psutil.virtual_memory().available // bytes_each), 1)
 
+    def stay_here_if(self, is_brief: bool) -> None:
+        """Starting workers takes over a second, which a brief job does not win back. It gets threads instead."""
+        if is_brief and not self._count_was_chosen and not self.cluster:
+            self.count = 1
+
     def threads_each(self, jobs: int) -> int:
         return 1 if self.cluster else max(self.cores // max(min(self.count, jobs), 1), 1)
 

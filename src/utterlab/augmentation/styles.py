@@ -1,6 +1,7 @@
 """A speaker's style: their clone, their room, and how unclearly the clone must talk to be as hard to recognise."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from utterlab.augmentation.examples import Example, by_person, seconds_of
-from utterlab.cloning.comparison import compare, joined
+from utterlab.cloning.comparison import compare, heard_sounds, joined
 from utterlab.cloning.fitting import base_for, learned_articulation, with_timbre
 from utterlab.cloning.manner import sound_changes, timing_habits
 from utterlab.cloning.sentences import CHECK, STUDY
@@ -26,7 +27,7 @@ from utterlab.simulation.patient import load_patient
 from utterlab.voice.clone import Clone, load_clone
 from utterlab.voice.cloners import Clip
 from utterlab.voice.habits import Habits
-from utterlab.voice.piper import DEFAULT_VOICES
+from utterlab.voice.piper import DEFAULT_VOICES, load_voice
 
 VERSION = 1  # raise it when styles change; older ones are then fitted again
 MOST_VOICES = 32
@@ -90,8 +91,8 @@ def fit_styles(
         for base in DEFAULT_VOICES:
             steering(base)  # once, before the workers need it
         takes = [take for own in people for example in own for take in example.takes]
-        shared = workers.map(partial(compare, "male"), evenly(takes, 4 * _MOST_EXAMPLES), "Learning the accent")
-        accent = sound_changes(joined(shared), least=0.02) if any(shared) else {}
+        dialect = load_voice("male").facts.dialect
+        accent = sound_changes([sound for take in takes for sound in heard_sounds(dialect, take)], least=0.02)
         job = partial(_fit, accent, judge, cloner, workers.threads_each(len(missing)))
         workers.map(job, missing, "Cloning voices")
     styles = [
@@ -116,8 +117,9 @@ def _fit(
         return
     clone = Clone(base, cloner, {}, timing_habits(takes) + Habits(sound_changes=accent))
     if sum(len(take.heard) for take in takes) >= _FEWEST_PHONES:
-        comparison = joined([compare(base, take) for take in evenly(takes, _MOST_EXAMPLES // 2)])
-        own = sound_changes(comparison)
+        with ThreadPoolExecutor(threads) as pool:
+            comparison = joined(list(pool.map(partial(compare, base), evenly(takes, _MOST_EXAMPLES // 2))))
+        own = sound_changes(comparison.sounds)
         changes = {rule: max(own.get(rule, 0), accent.get(rule, 0)) for rule in (*own, *accent)}
         update, _ = learned_articulation(base, comparison)
         clone = replace(clone, update=update, habits=replace(clone.habits, sound_changes=changes))

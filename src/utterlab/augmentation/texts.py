@@ -35,7 +35,8 @@ def generated_sentences(own: Sequence[str], count: int, seed: int, work: Path, w
     known, sentences, done = HeldOut(own, "en"), dict[str, str](), 0
     for _ in range(_MOST_ROUNDS):
         batches = range(done, done := done + (count - len(sentences)) // _SENTENCES_A_BATCH + 1)
-        job = partial(_batch, examples, seed, work, workers.threads_each(len(batches)))
+        tokens = min(_NEW_TOKENS, 20 + count // 3)
+        job = partial(_batch, examples, tokens, seed, work, workers.threads_each(len(batches)))
         for lines in workers.map(job, batches, "Writing sentences"):
             sentences |= {" ".join(english_words(s)): s for s in lines if _is_usable(s) and s not in known}
         if len(sentences) >= count:
@@ -57,25 +58,25 @@ def _is_usable(sentence: str) -> bool:
     )
 
 
-def _batch(examples: Sequence[str], seed: int, work: Path, threads: int, number: int) -> list[str]:
+def _batch(examples: Sequence[str], tokens: int, seed: int, work: Path, threads: int, number: int) -> list[str]:
     def written() -> list[str]:
         rng = np.random.default_rng([seed, number])
         prompts = [rng.choice(examples, _EXAMPLES_A_PROMPT) for _ in range(_PROMPTS_A_BATCH)]
         lists = ["Short, unrelated sentences:\n" + "".join(f"- {line}\n" for line in p) + "-" for p in prompts]
-        texts = _continued(lists, int(rng.integers(1 << 31)), threads)
+        texts = _continued(lists, tokens, int(rng.integers(1 << 31)), threads)
         return [line.lstrip("- ").strip() for text in texts for line in text.split("\n")[:-1]]
 
-    return remembered(work / "sentences" / f"{digest(examples, seed, number, WRITER)}.json", written)
+    return remembered(work / "sentences" / f"{digest(examples, tokens, seed, number, WRITER)}.json", written)
 
 
-def _continued(prompts: list[str], seed: int, threads: int) -> list[str]:
+def _continued(prompts: list[str], length: int, seed: int, threads: int) -> list[str]:
     import torch
 
     tokenizer, model = _writer()
     torch.set_num_threads(threads)
     torch.manual_seed(seed)
     inputs = tokenizer(prompts, return_tensors="pt", padding=True)
-    tokens = model.generate(**inputs, max_new_tokens=_NEW_TOKENS, do_sample=True, top_k=100, temperature=1.0)
+    tokens = model.generate(**inputs, max_new_tokens=length, do_sample=True, top_k=100, temperature=1.0)
     return tokenizer.batch_decode(tokens[:, inputs["input_ids"].shape[1] :], skip_special_tokens=True)
 
 

@@ -12,7 +12,7 @@ from utterlab.corpus.types import Interval
 from utterlab.errors import UnusableFileError
 from utterlab.phones.ipa import broad, is_vowel, nearest_english
 from utterlab.phones.languages import load_language
-from utterlab.phones.stressed import say_words
+from utterlab.phones.stressed import Phones, say_words
 from utterlab.voice.latents import phrases
 from utterlab.voice.piper import load_voice
 from utterlab.voice.script import Item, Kind, Sentence, as_sounds
@@ -28,6 +28,10 @@ class Comparison(NamedTuple):
     heard: np.ndarray  # as in a take
     speakers: np.ndarray
 
+    @property
+    def sounds(self) -> list[tuple[str, bool, str]]:
+        return list(zip(self.phones.tolist(), self.ends_word.tolist(), self.heard.tolist(), strict=True))
+
 
 DURATION = MEASURES
 
@@ -36,12 +40,17 @@ def joined(comparisons: Sequence[Comparison | None]) -> Comparison:
     return Comparison(*map(np.concatenate, zip(*filter(None, comparisons), strict=True)))
 
 
-def compare(voice_name: str, take: Take) -> Comparison | None:
-    voice, words, real = load_voice(voice_name), take.alignment.words, take.alignment.phones
-    language = take.utterance.sitting.language
-    said = say_words(
-        [word.label for word in words], voice.facts.dialect if language == "en" else _espeak_name(language)
-    )
+def heard_sounds(dialect: str, take: Take) -> list[tuple[str, bool, str]]:
+    """As `Comparison.sounds`, without synthesising anything."""
+    said, pairs = _paired(dialect, take)
+    phones = sum(said, ())
+    return [(phones[in_voice], ends_word, take.heard[in_take]) for in_take, in_voice, ends_word in pairs]
+
+
+def _paired(dialect: str, take: Take) -> tuple[list[Phones], list[tuple[int, int, bool]]]:
+    """The voice's phones for each word; and each phone's place in the take and among those, and if it ends a word."""
+    words, real, language = take.alignment.words, take.alignment.phones, take.utterance.sitting.language
+    said = say_words([word.label for word in words], dialect if language == "en" else _espeak_name(language))
     pairs, done = [], 0
     for word, phones in zip(words, said, strict=True):
         own = [index for index, phone in enumerate(real) if word.start <= phone.start < word.end]
@@ -50,6 +59,12 @@ def compare(voice_name: str, take: Take) -> Comparison | None:
         ).get_matching_blocks():
             pairs += [(own[theirs + i], done + ours + i, ours + i == len(phones) - 1) for i in range(count)]
         done += len(phones)
+    return said, pairs
+
+
+def compare(voice_name: str, take: Take) -> Comparison | None:
+    voice, words, real = load_voice(voice_name), take.alignment.words, take.alignment.phones
+    said, pairs = _paired(voice.facts.dialect, take)
     if not pairs:
         return None
     items = tuple(

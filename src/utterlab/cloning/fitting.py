@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate
@@ -67,7 +68,7 @@ def fine_tuned(
     found = workers.map(partial(compare, base), [*training, *validation], "Fine-tuning")
     comparison, held_out = joined(found[: len(training)]), found[len(training) :]
     update, explained = learned_articulation(base, comparison, joined(held_out) if any(held_out) else None)
-    return update, timing_habits(training) + Habits(sound_changes=sound_changes(comparison)), explained
+    return update, timing_habits(training) + Habits(sound_changes=sound_changes(comparison.sounds)), explained
 
 
 def learned_articulation(
@@ -109,8 +110,11 @@ def word_error_rate(clips: Sequence[Clip], threads: int) -> float:
 
 
 def _spoken(voice: Clone | str, texts: Sequence[str], threads: int) -> list[Clip]:
-    speaker = Casting(voice).speaker(load_patient("none"), threads)
-    return [Clip(speaker.say(text, 0).samples, speaker.voice.facts.sample_rate, text) for text in texts]
+    speaker = Casting(voice).speaker(load_patient("none"))
+    with ThreadPoolExecutor(threads) as pool:
+        return [
+            Clip(said.samples, said.sample_rate, said.text) for said in pool.map(partial(speaker.say, seed=0), texts)
+        ]
 
 
 def with_timbre(clone: Clone, clips: Sequence[Clip], threads: int, sentences: int = len(STUDY)) -> Clone:

@@ -7,7 +7,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from utterlab.cloning.comparison import Comparison
 from utterlab.cloning.takes import Take, joined_alignment
 from utterlab.measure.pitch import pitch_hz
 from utterlab.measure.timing import measure_timing
@@ -24,6 +23,8 @@ from utterlab.simulation.likeness import articulation_levels
 from utterlab.simulation.pausing import HEALTHY_PAUSED_SHARE, HEALTHY_SILENCE_A_WORD
 from utterlab.voice.habits import Habits
 from utterlab.voice.script import Delivery
+
+Sounds = Sequence[tuple[str, bool, str]]  # each phone, whether it ends a word, and what it was heard as
 
 _FEWEST_SENTENCE_PHONES = 100
 _LONGEST_PAUSE_SECONDS = 4.0
@@ -60,12 +61,9 @@ def timing_habits(takes: Sequence[Take]) -> Habits:
     )
 
 
-def sound_changes(comparison: Comparison, base: Comparison | None = None, least: float = 0.04) -> dict[str, float]:
+def sound_changes(sounds: Sounds, base: Sounds = (), least: float = 0.04) -> dict[str, float]:
     """Rules for what was heard as another sound, at the least rate that the counts support beyond the base's."""
-    (tries, changes), (base_tries, base_changes) = (
-        _counts(comparison),
-        _counts(base) if base else (Counter(), Counter()),
-    )
+    (tries, changes), (base_tries, base_changes) = _counts(sounds), _counts(base)
     rules = {}
     for (place, heard), times in changes.most_common():
         chance = (times - math.sqrt(times)) / tries[place] - base_changes[place, heard] / max(base_tries[place], 1)
@@ -76,15 +74,14 @@ def sound_changes(comparison: Comparison, base: Comparison | None = None, least:
     return rules
 
 
-def _counts(comparison: Comparison) -> tuple[Counter, Counter]:
+def _counts(sounds: Sounds) -> tuple[Counter, Counter]:
     tries, changes = Counter[tuple[str, bool]](), Counter[tuple[tuple[str, bool], str]]()
-    for phone, ends_word, heard in zip(
-        map(broad, comparison.phones), comparison.ends_word, comparison.heard, strict=True
-    ):
-        place = (phone, bool(ends_word) and not is_vowel(phone))
+    for stressed, ends_word, heard in sounds:
+        phone = broad(stressed)
+        place = (phone, ends_word and not is_vowel(phone))
         tries[place] += 1
         if heard and heard not in nearest_english(phone) and is_vowel(ARPABET[heard]) == is_vowel(phone):
-            changes[place, str(heard)] += 1
+            changes[place, heard] += 1
     return tries, changes
 
 

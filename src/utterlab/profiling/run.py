@@ -27,6 +27,7 @@ _log = logging.getLogger(__name__)
 _UTTERANCES_PER_JOB = 16
 _UTTERANCES_PER_GPU_JOB = 256
 _WORKER_MEGABYTES = 400
+_BYTES_A_MINUTE = 800
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,11 @@ class Run:
     corpus: Corpus
     languages: Mapping[str, Language]
     store: Store
+
+    def is_under(self, minutes: float) -> bool:
+        """Judged by the transcripts, since no recording has been opened yet."""
+        texts = [utterance.text for utterance in self.corpus.utterances]
+        return all(texts) and sum(len(text.encode()) for text in texts) < minutes * _BYTES_A_MINUTE
 
     def setups(self, method: Method, embeddings: Sequence[Embedding]) -> list[Setup]:
         """One for each language and backbone. Downloads any model that is not here yet."""

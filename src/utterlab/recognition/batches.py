@@ -15,6 +15,7 @@ from utterlab.recognition.pieces import pieces
 from utterlab.recognition.recogniser import Recogniser
 
 _FILES_A_JOB, _MOST_PIECES_A_JOB = 32, 12
+_BRIEF_SECONDS = 100  # done before workers would have started
 
 
 def transcribe_all(
@@ -25,10 +26,15 @@ def transcribe_all(
     by_language = defaultdict(list)
     for piece in sorted((p for own in cut if isinstance(own, list) for p in own), key=lambda p: -_seconds(p)):
         by_language[piece.sitting.language].append(piece)
-    size = min(sum(map(len, by_language.values())) // (2 * workers.count) + 4, _MOST_PIECES_A_JOB)
+    is_brief = not workers.cluster and sum(_seconds(p) for own in by_language.values() for p in own) < _BRIEF_SECONDS
+    size = (
+        _MOST_PIECES_A_JOB
+        if is_brief
+        else min(sum(map(len, by_language.values())) // (2 * workers.count) + 4, _MOST_PIECES_A_JOB)
+    )
     batches = [own[start : start + size] for own in by_language.values() for start in range(0, len(own), size)]
-    job = partial(_heard, recogniser, work, workers.threads_each(len(batches)))
-    found = workers.map(job, batches, "Transcribing", len)
+    job = partial(_heard, recogniser, work, workers.threads_each(1 if is_brief else len(batches)))
+    found = workers.map(job, batches, "Transcribing", len, here=is_brief)
     texts = {piece: text for pair in zip(batches, found, strict=True) for piece, text in zip(*pair, strict=True)}
     return [own if isinstance(own, Skipped) else " ".join(filter(None, map(texts.get, own))) for own in cut]
 

@@ -8,7 +8,7 @@ from utterlab.corpus.skipping import no_result
 from utterlab.corpus.types import Skipped
 from utterlab.errors import UsageError
 from utterlab.files import work_folder, write_csv
-from utterlab.jobs import Workers
+from utterlab.jobs import Workers, keep_freed_memory
 from utterlab.phones.languages import language_code
 from utterlab.recognition.batches import transcribe_all
 from utterlab.recognition.recogniser import DEFAULT_RECOGNISER, prepare_recogniser
@@ -46,6 +46,7 @@ def transcribe(
     utterances = [
         replace(u, sitting=replace(u.sitting, language=u.sitting.language or default)) for u in read.utterances
     ]
+    keep_freed_memory()
     with work_folder(path) as work, pool:
         found = transcribe_all(recogniser, utterances, work, pool)
         rows = [{"file": u.file, "text": t} for u, t in zip(utterances, found, strict=True) if isinstance(t, str)]

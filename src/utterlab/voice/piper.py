@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -68,7 +69,9 @@ class Voice:
         self._embeddings = np.load(folder / "embeddings.npy")
         self._typical_means = np.load(path) if (path := folder / "means.npy").exists() else np.zeros(0)
         # A phrase on each core is nearly twice as quick as all cores on each phrase.
-        self._encoder, self._decoder = (onnx_session(folder / f"{part}.onnx", 1) for part in ("encoder", "decoder"))
+        with ThreadPoolExecutor() as pool:
+            paths = [folder / "encoder.onnx", folder / "decoder.onnx"]
+            self._encoder, self._decoder = pool.map(partial(onnx_session, threads=1), paths)
 
     def updated(self, update: Update | None) -> "Voice":
         voice = copy(self)

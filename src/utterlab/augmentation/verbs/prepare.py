@@ -53,6 +53,7 @@ def prepare(
     if sizes and sum(sizes[:-1]) >= len(utterances):
         raise UsageError(f"--subsets asks for {sum(sizes)} clips, and the corpus has {len(utterances)}")
     folder = claim_folder(Path(out), "prepare", [corpus])
+    pool.stay_here_if(run.is_under(2 if denoise else 30))
     with pool:
         jobs = [_job(utterance, loudness, high_pass, denoise) for utterance in utterances]
         rows, failed = run_jobs(jobs, folder, pool, "Preparing")

@@ -31,6 +31,7 @@ def align(
     """Write a TextGrid of words and phones for each utterance. The options are those of `utterlab align`."""
     pool = Workers(workers, cluster, progress=progress)
     run = start_run(corpus, out, language, settings=settings, participant=participant, realign=True)
+    pool.stay_here_if(run.is_under(2))
     with pool:
         speeches = run.measure(pool, dict.fromkeys(run.languages, ()), transcribe=transcribe)
     skipped = run.write_skipped(speeches)

@@ -15,7 +15,7 @@ from utterlab.jobs import Shown, Workers
 from utterlab.profiling.calibration import controls_for
 from utterlab.profiling.choice import choose_references, missing_controls
 from utterlab.profiling.fitting import fit_reference
-from utterlab.profiling.method import Embedding, Setup, embeddings_for, load_method
+from utterlab.profiling.method import DEFAULT_EMBEDDING, Embedding, Setup, embeddings_for, load_method
 from utterlab.profiling.pages import write_pages
 from utterlab.profiling.reference import Reference
 from utterlab.profiling.run import sitting_order, start_run
@@ -65,6 +65,7 @@ def profile(
     ctc_models = {code: Embedding(ctc_model(ctc, lang), True) for code, lang in run.languages.items() if ctc}
     wanted = {code: (*embeddings, *([ctc_models[code]] if ctc else [])) for code in run.languages}
 
+    pool.stay_here_if(run.is_under(2) and embeddings == (DEFAULT_EMBEDDING,) and not ctc)
     with pool:
         speeches = run.measure(pool, wanted, transcribe=transcribe, device=device)
         skipped = run.write_skipped(speeches)
