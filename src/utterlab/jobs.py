@@ -66,12 +66,12 @@ class Workers:
         self._stop_pool()
         self._exit.close()
 
-    def fit_in_memory(self, bytes_each: int) -> None:
+    def fit_in_memory(self, bytes_each: int, most: int = 1 << 16) -> None:
         """Unless told how many to start, start no more workers than the free memory holds."""
         import psutil
 
         if not self._count_was_chosen and not self.cluster:
-            self.count = max(min(self.count, psutil.virtual_memory().available // bytes_each), 1)
+            self.count = max(min(self.count, most, psutil.virtual_memory().available // bytes_each), 1)
 
     def stay_here_if(self, is_brief: bool) -> None:
         """Starting workers takes over a second, which a brief job does not win back. It gets threads instead."""

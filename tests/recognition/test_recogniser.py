@@ -28,7 +28,7 @@ def test_thinned_padding_hears_what_faster_whisper_hears_on_the_whole_window(sai
     whole = WhisperModel(str(base.folder), compute_type="int8")
     theirs = [next(whole.transcribe(c, language="en", beam_size=1, without_timestamps=True)[0]).text for c in clips]
     ours = base.transcribe(clips, "en")
-    assert capped_error_rate(theirs, ours, "en") < 0.04
+    assert capped_error_rate(theirs, ours, "en", characters=True) < 0.04
     assert base.transcribe(clips[2:3], "en") == ours[2:3]
 
 

@@ -1,5 +1,6 @@
 """Error counts of each utterance, and how surely two recognisers differ."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -56,10 +57,10 @@ def resampled_units(speakers: Sequence[object]) -> tuple[str, np.ndarray]:
     return ("speakers", index) if len(names) >= FEWEST_SPEAKERS_TO_RESAMPLE else ("utterances", np.arange(len(index)))
 
 
-def gain(other: Tally, own: Tally, units: np.ndarray) -> tuple[float, float, float]:
+def gain(other: Tally, own: Tally, units: np.ndarray) -> list[float | None]:
     """The share of the other's word errors that are gone, with its 95% interval from a paired bootstrap."""
     totals = np.column_stack([np.bincount(units, part.errors) for part in (other, own)])
     draws = bootstrap_counts(np.zeros(len(totals)), _RESAMPLES, np.random.default_rng(0))
     before, after = np.vstack([totals.sum(axis=0), *(counts @ totals for counts in draws)]).T
     gains = 1 - after / np.where(before > 0, before, np.nan)
-    return float(gains[0]), *interval(gains[1:])
+    return [value if math.isfinite(value) else None for value in (float(gains[0]), *interval(gains[1:]))]

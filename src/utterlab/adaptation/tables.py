@@ -28,7 +28,7 @@ def results(arms: Sequence[Arm], heard: Heard, test: Sequence[Utterance]) -> tup
         row = {"arm": arm.name, "label": arm.label, "seeds": len(each), **own.rates()}
         row |= {"lowest_seed_wer": min(each), "highest_seed_wer": max(each)}
         for other in (name for name in COMPARED_WITH if name in means):
-            values = gain(means[other], own, units) if other != arm.name else (None, None, None)
+            values = gain(means[other], own, units) if other != arm.name else [None] * 3
             row |= zip((f"gain_over_{other}{part}" for part in ("", "_low", "_high")), values, strict=True)
         rows.append(row)
     places: dict[tuple[str, str], list[int]] = {}
@@ -49,7 +49,7 @@ def gains_figure(rows: Sequence[Row]) -> dict[str, bytes]:
         figure = Figure(figsize=(6.5, 0.8 + 0.35 * len(others)))
         axes = figure.subplots()
         for place, row in enumerate(others):
-            value, low, high = (100 * row[f"gain_over_base{part}"] for part in ("", "_low", "_high"))
+            value, low, high = 100 * np.array([row[f"gain_over_base{part}"] for part in ("", "_low", "_high")], float)
             axes.plot([low, high], [place, place], value, place, "o", color=COLOURS[0])
         axes.axvline(0, color=GREY, linewidth=0.8)
         axes.set_yticks(range(len(others)), [row["label"] for row in others])

@@ -18,6 +18,7 @@ from utterlab.simulation.text import split_sentences
 from utterlab.voice.cloners import BUILT_IN
 
 MOST_SENTENCES = 100_000
+WORKER_BYTES = 1800 << 20  # with the writer, the synthesiser and the recogniser loaded
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from utterlab.recognition.batches import transcribe_all
 from utterlab.recognition.recogniser import DEFAULT_RECOGNISER, prepare_recogniser
 
 _COLUMNS = ("file", "text")
+_WORKER_BYTES = 650 << 20
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ def transcribe(
         replace(u, sitting=replace(u.sitting, language=u.sitting.language or default)) for u in read.utterances
     ]
     keep_freed_memory()
+    pool.fit_in_memory(_WORKER_BYTES + 3 * sum(file.stat().st_size for file in recogniser.folder.glob("encoder.*")))
     with work_folder(path) as work, pool:
         found = transcribe_all(recogniser, utterances, work, pool)
         rows = [{"file": u.file, "text": t} for u, t in zip(utterances, found, strict=True) if isinstance(t, str)]

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import math
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ from utterlab.adaptation.schedule import Mix, synthetic_sentences_for
 from utterlab.adaptation.scores import gain, resampled_units, tally
 from utterlab.augmentation.examples import Example, seconds_of
 from utterlab.augmentation.holdout import HeldOut
-from utterlab.augmentation.styled import StyledRecipe, read_sentences
+from utterlab.augmentation.styled import WORKER_BYTES, StyledRecipe, read_sentences
 from utterlab.cloning.verbs.fit import CONSENT, require_consent
 from utterlab.corpus.skipping import skipped_csv
 from utterlab.corpus.types import Skipped
@@ -33,6 +32,7 @@ from utterlab.voice.cloners import BUILT_IN, load_cloner
 FORMAT_VERSION = 1
 
 _log = logging.getLogger(__name__)
+_MOST_WORKERS = 3  # more would take it over 6 GB, and save little beside the training
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,7 @@ def adapt(
     if code != "en" and not no_synthetic:
         _log.warning("voices are cloned in English only, so the model is trained on the real speech alone")
 
+    pool.fit_in_memory(WORKER_BYTES, _MOST_WORKERS)
     with pool:
         material, synthetic = real_material(run, run.corpus.utterances, base, seed, pool), []
         steps = steps or usual_steps(material.training)
@@ -133,7 +134,7 @@ def _summary(course: Course, material: Material, before: Sequence[str], after: S
         ),
         "base": base.rates(),
         "trained": trained.rates(),
-        "gain": [value if math.isfinite(value) else None for value in gain(base, trained, units)],
+        "gain": gain(base, trained, units),
         "resampled": unit,
         "validation_words": int(base.words.sum()),
         "seconds": {name: round(seconds_of(part), 1) for name, part in parts.items()},

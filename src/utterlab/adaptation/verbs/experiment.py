@@ -16,7 +16,7 @@ from utterlab.adaptation.trials import Heard, Trials
 from utterlab.augmentation.examples import checked_examples, seconds_of, transcribed
 from utterlab.augmentation.holdout import HeldOut
 from utterlab.augmentation.recipes import GapRule, paper_jobs, trained_voices, untrained_voices
-from utterlab.augmentation.styled import StyledRecipe, read_sentences
+from utterlab.augmentation.styled import WORKER_BYTES, StyledRecipe, read_sentences
 from utterlab.cloning.verbs.fit import require_consent
 from utterlab.corpus.skipping import no_result, skipped_csv
 from utterlab.corpus.types import Skipped
@@ -95,6 +95,7 @@ def experiment(
     division = divide(utterances, test_share or plan.test_share, plan.cloner_share, hold_out)
     folder = claim_folder(Path(out), "experiment", [corpus])
 
+    pool.fit_in_memory(WORKER_BYTES)
     with pool:
         found = transcribe_all(base, division.test, work, pool)
         skipped += [item for item in found if isinstance(item, Skipped)]

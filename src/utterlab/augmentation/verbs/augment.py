@@ -8,7 +8,7 @@ from utterlab.augmentation.holdout import HeldOut
 from utterlab.augmentation.making import Row, run_jobs
 from utterlab.augmentation.manifests import exports, manifest
 from utterlab.augmentation.recipes import GapRule, paper_jobs, perturbed_jobs, untrained_voices
-from utterlab.augmentation.styled import MOST_SENTENCES, StyledRecipe, read_sentences
+from utterlab.augmentation.styled import MOST_SENTENCES, WORKER_BYTES, StyledRecipe, read_sentences
 from utterlab.augmentation.styles import Style
 from utterlab.cloning.verbs.fit import require_consent
 from utterlab.corpus.reader import read_corpus
@@ -81,6 +81,7 @@ def augment(
     excluded = read_corpus(exclude, realign=True).utterances if exclude else ()
     forbidden = HeldOut((u.text for u in excluded if u.text), next(iter(run.languages), "en"))
     folder, styles = claim_folder(Path(out), "augment", [corpus]), list[Style]()
+    pool.fit_in_memory(WORKER_BYTES)
     with pool:
         examples, skipped = checked_examples(run, run.corpus.utterances, pool)
         skipped += [Skipped(e.utterance.file, "its sentence is in --exclude") for e in examples if e.text in forbidden]
