@@ -3,6 +3,7 @@
 import ctypes
 import platform
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import ExitStack, contextmanager
@@ -129,6 +130,8 @@ class Workers:
         if self._pool is None:
             from loky import ProcessPoolExecutor
 
+            # Idle workers leave to free their memory, and are replaced when needed.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
             self._pool = ProcessPoolExecutor(
                 self.count, timeout=_IDLE_WORKER_SECONDS, initializer=_leave_ctrl_c_to_parent, env=_WORKER_ENVIRONMENT
             )
