@@ -8,7 +8,7 @@ import sys
 import time
 
 import numpy as np
-from common import DATA, describe_machine, samples_of, scratch, timed, utterances, write_clip, write_manifest
+from common import DATA, describe_machine, samples_of, scratch, utterances, write_clip, write_manifest
 from presets import spoken
 from sentences import HELD_OUT
 
@@ -68,13 +68,6 @@ def similarity(references=(five_seconds, two_minutes)):
         print(reference.__name__, summary.format(*np.mean(rows, axis=0)), flush=True)
 
 
-def speed():
-    for reference in (five_seconds, two_minutes):
-        corpus = reference(utterances("librispeech", JUDGED[0]))
-        result = timed("-m", "utterlab", "voice", "fit", corpus, "--out", scratch() / "voice", "--consent")
-        print("{}: {:.1f} s, {} MB".format(reference.__name__, *result))
-
-
 def dysarthria():
     voice, folder = scratch() / "voice", scratch()
     print(utterlab.voice_fit(DATA / "torgo", voice, speaker="F01", consent=True).wer)
@@ -92,5 +85,5 @@ def dysarthria():
 
 if __name__ == "__main__":
     describe_machine()
-    for name in [name for name in sys.argv[1:] if name != "design"] or ["similarity", "speed", "dysarthria"]:
+    for name in [name for name in sys.argv[1:] if name != "design"] or ["similarity", "dysarthria"]:
         globals()[name]()

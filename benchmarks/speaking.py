@@ -4,7 +4,7 @@ import time
 from functools import partial
 
 import numpy as np
-from common import describe_machine, scratch, timed
+from common import describe_machine
 from piper import PiperVoice, SynthesisConfig
 from sentences import HELD_OUT
 
@@ -60,6 +60,3 @@ if __name__ == "__main__":
             waits = 1000 * np.array([first_sound(text, **options) for text in SENTENCES[:8]])
             print(f"{name}, {patient}: a sentence {single}; a passage {passages}", end="; ")
             print(f"first sound {np.median(waits):.0f} ms, at worst {max(waits):.0f}")
-    speak = partial(timed, "-m", "utterlab", "speak", "--patient", "aphavoice", "--out", scratch() / "a.wav")
-    for label, text in (("a sentence", HELD_OUT[:1]), ("20 sentences", SENTENCES), ("200 sentences", SENTENCES * 10)):
-        print("The command, {}: {:.1f} s, {} MB".format(label, *speak(" ".join(text))))

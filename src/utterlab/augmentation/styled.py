@@ -1,5 +1,6 @@
 """The default recipe from start to end: new sentences, the speakers' styles, and the jobs that join them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,11 +42,13 @@ class StyledRecipe:
 
 
 def read_sentences(path: str | Path | None) -> list[str]:
-    """Each sentence of a text file, once."""
+    """Each sentence of a text file that an English voice can say, once."""
     if path is None:
         return []
-    lines = read_text(Path(path)).split("\n")
-    sentences = list(dict.fromkeys(s for line in lines for s in split_sentences(line) if any(map(str.isalnum, s))))
+    lines = (" ".join(re.sub("[\0-\x1f]", " ", line).split()) for line in read_text(Path(path)).split("\n"))
+    sentences = list(dict.fromkeys(s for line in lines for s in split_sentences(line) if re.search("[A-Za-z]", s)))
     if not 0 < len(sentences) <= MOST_SENTENCES:
-        raise UtterlabError(f"{path} has {len(sentences):,} sentences; --text-file takes 1 to {MOST_SENTENCES:,}")
+        raise UtterlabError(
+            f"{path} has {len(sentences):,} English sentences; --text-file takes 1 to {MOST_SENTENCES:,}"
+        )
     return sentences

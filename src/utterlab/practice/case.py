@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
 from utterlab.errors import UtterlabError
 from utterlab.files import read_text
@@ -17,6 +17,13 @@ from utterlab.voice.shift import built_in_names
 
 Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=300, pattern="[A-Za-z0-9]")]
 Lines = Annotated[list[Line], Field(max_length=40)]
+Name = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+
+_CAUSES = {
+    "extra_forbidden": "there is no such field",
+    "missing": "it is missing",
+    "string_pattern_mismatch": "it needs words in Latin letters, which the voice can say",
+}
 
 
 class _Checked(BaseModel):
@@ -43,13 +50,13 @@ class Case(_Checked):
     name: Line
     age: int = Field(ge=18, le=100)
     briefing: Annotated[str, StringConstraints(min_length=1, max_length=1000)]
-    disorder: str
+    disorder: Annotated[str, Name]
     severity: float = Field(0.6, ge=0, le=1)
     comprehension: float | None = Field(None, ge=0, le=4)  # how impaired; by default it follows the disorder
-    voice: Literal["male", "female"]
+    voice: Annotated[Literal["male", "female"], Name]
     pitch: float = Field(0, ge=-6, le=6)
-    accent: str = ""
-    mood: Literal["neutral", "happy", "sad", "angry"] = "neutral"
+    accent: Annotated[str, Name] = ""
+    mood: Annotated[Literal["neutral", "happy", "sad", "angry"], Name] = "neutral"
     facts: dict[Annotated[str, StringConstraints(max_length=60)], Fact] = Field(min_length=1, max_length=100)
 
     @model_validator(mode="after")
@@ -84,7 +91,7 @@ def load_case(path: Path) -> Case:
     except ValidationError as error:
         first = error.errors()[0]
         field, cause = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
-        cause = {"extra_forbidden": "there is no such field", "missing": "it is missing"}.get(first["type"], cause)
+        cause = _CAUSES.get(first["type"], cause)
         raise UtterlabError(f"cannot use the case: {field and repr(field) + ': '}{cause}") from error
     except (ValueError, RecursionError) as error:
         raise UtterlabError(f"cannot use the case, which is not valid TOML: {error}") from error
