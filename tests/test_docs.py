@@ -43,9 +43,12 @@ def blocks(page):
 def desk(demo, cohort, tmp_path_factory):
     """What the examples suppose that the reader has."""
     folder, heard = tmp_path_factory.mktemp("desk"), spoken(cohort / "control-2")
-    for name, speaker in (("anna", "control-2"), ("P01", "mild"), ("C01", "control-1")):
+    sheet = "speaker,group,severity,updrs\n"
+    for number, speaker in enumerate(sorted(path.name for path in cohort.glob("*/"))):
+        name = {"control-2": "anna", "mild": "P01"}.get(speaker, f"S{number}")
         shutil.copytree(cohort / speaker, folder / "recordings" / name)
-    write(folder / "recordings/speakers.csv", "speaker,group,updrs\nanna,control,1\nP01,PD,20\nC01,control,2\n")
+        sheet += f"{name},{'control,' if 'control' in speaker else 'PD,' + speaker},{number}\n"
+    write(folder / "recordings/speakers.csv", sheet)
     copy_speakers(cohort, folder / "healthy", "control-3", "control-4")
     copy_speakers(cohort, folder / "patients", "severe")
     join(folder / "anna.wav", heard[:2])
