@@ -41,6 +41,10 @@ def table_rows(path: Path, column_name: Callable[[str], str | None], most_rows: 
     if path.stat().st_size > LARGEST_TABLE_MB << 20:
         raise UtterlabError(f"{path.name} is larger than {LARGEST_TABLE_MB} MB; split it")
 
+    def refuse_if_too_long(lines: int) -> None:
+        if lines > most_rows + 1:
+            raise UtterlabError(f"{path.name} has over {most_rows:,} rows; give a part of it")
+
     def best_heading(rows: Iterable[list[str]]) -> tuple[int, int]:
         """How many known columns the likeliest row of headings has, and minus its index."""
         top = enumerate(islice(rows, _HEADING_SEARCH_ROWS))
@@ -48,11 +52,12 @@ def table_rows(path: Path, column_name: Callable[[str], str | None], most_rows: 
 
     try:
         if path.suffix.lower() in WORKBOOK_SUFFIXES:
-            grid = iter(max(read_sheets(path), key=lambda rows: best_heading(rows)[0]))
+            sheet = max(read_sheets(path), key=lambda rows: best_heading(rows)[0])
+            refuse_if_too_long(len(sheet))
+            grid = iter(sheet)
         else:
             text = read_text(path, largest_mb=LARGEST_TABLE_MB)
-            if text.count("\n") > most_rows + 1:
-                raise UtterlabError(f"{path.name} has over {most_rows:,} rows; give a part of it")
+            refuse_if_too_long(text.count("\n"))
             delimiter = max(",;\t|", key=lambda delimiter: best_heading(_split(text[:200_000], delimiter))[0])
             grid = _split(text, delimiter)
         top = list(islice(grid, _HEADING_SEARCH_ROWS))

@@ -1,5 +1,7 @@
 """What is measured of each recording, kept so that a run resumes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -21,25 +23,26 @@ def measure_recording(out: Path, threads: int, utterance: Utterance) -> dict[str
     """Its values, or its `problem`."""
     u = utterance
     try:
-        key = digest(
-            FORMAT_VERSION,
-            fingerprint(u.audio),
-            u.audio.stat().st_mtime_ns,
-            u.start,
-            u.end,
-            u.channel,
-            u.turns,
-            u.sitting.language,
-        )
+        with _opening():
+            stamp = fingerprint(u.audio), u.audio.stat().st_mtime_ns
+        key = digest(FORMAT_VERSION, *stamp, u.start, u.end, u.channel, u.turns, u.sitting.language)
         return remembered(out / WORK_FOLDER / "metrics" / f"{key}.json", lambda: _values(u, threads))
     except UnusableFileError as error:
         return {"problem": str(error)}
+
+
+@contextmanager
+def _opening() -> Iterator[None]:
+    """Only around the recording: a failure to write, such as a full disk, must stop the run."""
+    try:
+        yield
     except OSError as error:
-        return {"problem": f"the file cannot be opened: {error.strerror}"}
+        raise UnusableFileError(f"the file cannot be opened: {error.strerror}") from error
 
 
 def _values(utterance: Utterance, threads: int) -> dict[str, Any]:
-    samples = (audio := load_speech(utterance)).samples
+    with _opening():
+        samples = (audio := load_speech(utterance)).samples
     silence, pitch = measure_silence(samples), pitch_hz(samples)
     timbre = Timbre(samples, pitch)
     pieces = timbre.pieces()
