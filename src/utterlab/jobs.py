@@ -133,7 +133,7 @@ class Workers:
             # Idle workers leave to free their memory, and are replaced when needed.
             warnings.filterwarnings("ignore", "A worker stopped while some jobs")
             self._pool = ProcessPoolExecutor(
-                self.count, timeout=_IDLE_WORKER_SECONDS, initializer=_leave_ctrl_c_to_parent, env=_WORKER_ENVIRONMENT
+                self.count, timeout=_IDLE_WORKER_SECONDS, initializer=leave_ctrl_c_to_parent, env=_WORKER_ENVIRONMENT
             )
         return self._pool
 
@@ -177,7 +177,7 @@ def _physical_cores() -> int:
     return cpu_count(only_physical_cores=True)
 
 
-def _leave_ctrl_c_to_parent() -> None:
+def leave_ctrl_c_to_parent() -> None:
     import signal
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)

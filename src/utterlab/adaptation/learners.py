@@ -53,11 +53,12 @@ class WhisperLearner:
     def loss(self, windows: Sequence[Window], step: int) -> tuple[Any, int]:
         clips = [[hearing.samples() for hearing in window] for window in windows]
         # faster-whisper asks for timestamps by default, and so does transformers on long audio.
-        labels = [self._label(w, c, timed=step % 3 == 1) for w, c in zip(windows, clips, strict=True)]
+        timed = step % 3 == 1
+        labels = [self._label(w, c, timed=timed) for w, c in zip(windows, clips, strict=True)]
         tokens = pad_sequence(labels, batch_first=True, padding_value=_UNSCORED).to(self._whisper.device)
         frames = self._encode([np.concatenate(own) for own in clips])
         states = self._whisper.model.decoder(tokens[:, :-1].clamp(min=0), encoder_hidden_states=frames, use_cache=False)
-        first = len(self._prompt) + (step % 3 != 1)
+        first = len(self._prompt) + (not timed)
         targets = tokens[:, first:]
         scores = self._whisper.proj_out(states.last_hidden_state[:, first - 1 :][targets != _UNSCORED])
         return cross_entropy(scores.float(), targets[targets != _UNSCORED], reduction="sum"), len(scores)

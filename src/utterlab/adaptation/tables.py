@@ -1,7 +1,6 @@
 """An experiment's results, by arm and by speaker, and their figure."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -9,10 +8,10 @@ from matplotlib.figure import Figure
 from utterlab.adaptation.designs import Arm
 from utterlab.adaptation.scores import gain, mean_tally, resampled_units, tally
 from utterlab.adaptation.trials import Heard
+from utterlab.augmentation.making import Row
 from utterlab.corpus.types import Utterance
 from utterlab.report.figures import COLOURS, GREY, figure_files, figure_style
 
-Row = dict[str, Any]
 COMPARED_WITH = ("base", "real", "paper")
 
 

@@ -17,6 +17,7 @@ from utterlab.phones.languages import language_code
 
 TIMED_SUFFIXES = (".textgrid", ".cha")
 _TEXT_SUFFIXES = (".txt", ".lab")
+TRANSCRIPT_SUFFIXES = (*TIMED_SUFFIXES, *_TEXT_SUFFIXES)
 _NOT_PASSAGES = ("readme", "license", "licence", "notes", "info", "speakers", "requirements", "constraints")
 _LARGEST_OVERLAP_SHARE = 0.25
 _SLIP_SECONDS = 0.1  # by which turns overlap through careless timing alone
@@ -37,7 +38,7 @@ class TranscriptFiles:
         for path in files:
             suffix = path.suffix.lower()
             marks_errors = path.parent.name == "annotation" and path.stem.startswith("arctic_")  # L2-ARCTIC's
-            if suffix not in (*TIMED_SUFFIXES, *_TEXT_SUFFIXES) or marks_errors:
+            if suffix not in TRANSCRIPT_SUFFIXES or marks_errors:
                 continue
             stem = next((s for s in _stems(path) if s in self._recordings_called), "")
             if (path.parent, stem) in taken:

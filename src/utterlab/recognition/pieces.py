@@ -5,16 +5,17 @@ from itertools import pairwise
 import numpy as np
 
 from utterlab.corpus.audio import SAMPLE_RATE
+from utterlab.recognition.padding import WINDOW_SECONDS
 
 _STEP = SAMPLE_RATE // 20
 _PAUSE_STEPS = 7
-_WHOLE_SECONDS, _CUT_SECONDS = 30, (10, 22)  # Whisper drops more words from a full window, and is slower on it
+_CUT_SECONDS = (10, 22)  # Whisper drops more words from a full window, and is slower on it
 _SILENT_SHARE = 1e-4  # of the power of the recording's speech
 
 
 def pieces(samples: np.ndarray) -> list[slice]:
     """Cut in pauses. Silent pieces are left out, since a recogniser would invent words for them."""
-    if len(samples) <= _WHOLE_SECONDS * SAMPLE_RATE:
+    if len(samples) <= WINDOW_SECONDS * SAMPLE_RATE:
         return [slice(0, len(samples))]
     power, cuts = _power(samples), [0]
     earliest, latest = (seconds * SAMPLE_RATE // _STEP for seconds in _CUT_SECONDS)

@@ -90,13 +90,14 @@ def prepare_recogniser(model: str | Path = DEFAULT_RECOGNISER, scorer: str | Pat
     if not (folder.is_absolute() and (folder / FACTS_FILE).is_file() and _facts(folder).version == PREPARED_VERSION):
         key = digest(source.model, source.revision, PREPARED_VERSION)
         folder = prepared(f"{safe_name(Path(source.name).name)}-recogniser-{key}", partial(_convert, source))
-    if scorer and not _facts(folder).letters:
+    facts = _facts(folder)
+    if scorer and not facts.letters:
         raise UsageError("--scorer is for CTC models such as wav2vec2-base-960h; Whisper has its own language model")
     if scorer:
         from utterlab.recognition.ctc import Scorer
 
         Scorer(str(scorer))  # a bad one is refused now, and not in a worker
-    return Recogniser(source, folder, _facts(folder), str(scorer) if scorer else None)
+    return Recogniser(source, folder, facts, str(scorer) if scorer else None)
 
 
 def transcribe(samples: np.ndarray, language: str, threads: int = 1) -> str:

@@ -12,6 +12,7 @@ from typing import Any
 
 from utterlab.errors import UtterlabError
 from utterlab.files import digest, write_csv, write_text
+from utterlab.jobs import leave_ctrl_c_to_parent
 
 _SHOWN = ("visit", "date", "task", "composite", "composite_low", "composite_high", "n_phones", "status")
 
@@ -120,9 +121,7 @@ def _renamed(text: str, folder: Path, patient: Patient, quoted: Any = str) -> st
 
 
 def _step_back() -> None:
-    import signal
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    leave_ctrl_c_to_parent()
     if hasattr(os, "nice"):
         os.nice(10)
 

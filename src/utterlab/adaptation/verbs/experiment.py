@@ -11,10 +11,11 @@ from utterlab.adaptation.listening import listening_scores
 from utterlab.adaptation.material import Material, language_of, real_material, synthetic_examples
 from utterlab.adaptation.schedule import Mix, synthetic_sentences_for
 from utterlab.adaptation.scores import resampled_units
-from utterlab.adaptation.tables import COMPARED_WITH, Row, gains_figure, results
+from utterlab.adaptation.tables import COMPARED_WITH, gains_figure, results
 from utterlab.adaptation.trials import Heard, Trials
 from utterlab.augmentation.examples import checked_examples, seconds_of, transcribed
 from utterlab.augmentation.holdout import HeldOut
+from utterlab.augmentation.making import Row
 from utterlab.augmentation.recipes import GapRule, paper_jobs, trained_voices, untrained_voices
 from utterlab.augmentation.styled import WORKER_BYTES, StyledRecipe, read_sentences
 from utterlab.cloning.verbs.fit import require_consent
@@ -125,8 +126,9 @@ def experiment(
         rated = listening_scores(material.training, compared, folder / "listening", work, pool) if listening else []
     with pool:  # new workers, without the synthesiser's memory
         course = Course(base, Mix(material.training), material.validation, steps, device=device)
-        heard = Trials(course, clones, division.test, str(scorer), work).run(chosen, seeds, pool)
-        heard["base"] = [[text for text in found if isinstance(text, str)]]
+        heard: Heard = {"base": [[text for text in found if isinstance(text, str)]]}
+        others = [arm for arm in chosen if arm.name not in heard]
+        heard |= Trials(course, clones, division.test, str(scorer), work).run(others, seeds, pool)
 
     result = Experiment(folder, *results(chosen, heard, division.test), rated, [*skipped, *material.skipped])
     minutes = {name: seconds_of(part) / 60 for name, part in {"real": material.training, **clones}.items()}

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Query
 from fastapi.responses import PlainTextResponse
 
+from utterlab.corpus.annotations import TRANSCRIPT_SUFFIXES
 from utterlab.corpus.audio import AUDIO_SUFFIXES, load_audio
 from utterlab.errors import UnusableFileError, UtterlabError
 from utterlab.files import LARGEST_TEXT_MB, write_text
@@ -23,7 +24,6 @@ from utterlab.web.storage import new_id
 
 MOST_RECORDINGS = 500  # in a visit
 
-_TRANSCRIPT_SUFFIXES = (".txt", ".lab", ".textgrid", ".cha")
 _CHECKED_SECONDS = 60
 
 router = APIRouter(prefix="/api/patients")
@@ -130,7 +130,7 @@ def add_prompt(app: App, name: str, visit: str, number: int, upload: Upload) -> 
 def add_file(app: App, name: str, visit: str, upload: Upload, file: Annotated[str, Query(max_length=300)]) -> None:
     """A recording, or the transcript of the one with the same name."""
     given = PureWindowsPath(file)
-    suffix = next((known for known in (*AUDIO_SUFFIXES, *_TRANSCRIPT_SUFFIXES) if known == given.suffix.lower()), None)
+    suffix = next((known for known in (*AUDIO_SUFFIXES, *TRANSCRIPT_SUFFIXES) if known == given.suffix.lower()), None)
     if suffix is None:
         raise UnusableFileError("it is not a recording, or a transcript that ends in .txt, .TextGrid or .cha")
     if is_audio := suffix in AUDIO_SUFFIXES:
