@@ -1,17 +1,32 @@
-"""`speak` beside stock piper-tts, which is slowed to the same phone durations. Pauses are not counted."""
+"""`speak` beside stock piper-tts, which is slowed to the same phone durations. Pauses are not counted.
+
+Needs the package pesq, to say what rounding the vocoder to int8 costs.
+"""
 
 import time
 from functools import partial
 
 import numpy as np
-from common import describe_machine
+from common import describe_machine, scratch
+from pesq import pesq
 from piper import PiperVoice, SynthesisConfig
 from sentences import HELD_OUT
 
 import utterlab
+from utterlab.inference import onnx_session
+from utterlab.simulation.casting import Casting
+from utterlab.simulation.patient import load_patient
+from utterlab.voice.cloners import Clip
+from utterlab.voice.graphs.splitting import split_voice
 from utterlab.voice.piper import DEFAULT_VOICES, voice_files
 
 SENTENCES = HELD_OUT[:20]
+# Not the dysarthrias: the least change moves the marks at which their pitch is altered, which PESQ would count.
+CONDITIONS = [
+    *((name, name, {}) for name in ("none", "aphavoice")),
+    *((name, "none", {"emotion": [name]}) for name in ("angry:2", "surprise:2", "sad:2")),
+    ("mandarin", "none", {"accent": ["mandarin"]}),
+]
 
 
 def clocked(say, texts):
@@ -49,9 +64,25 @@ def first_sound(text, **options):
     return time.perf_counter() - start
 
 
+def rounding(model):
+    """PESQ against the same speech from the vocoder in fp32, where 4.64 is no difference."""
+    split_voice(voice_files(model)[0], 0, folder := scratch())
+    exact, scores = onnx_session(folder / "decoder.onnx", 1), {}
+    for name, patient, shifts in CONDITIONS:
+        speaker = Casting(model, **shifts).speaker(load_patient(patient))
+        clips = []
+        for decoder in (speaker.voice._decoder, exact):
+            speaker.voice._decoder = decoder
+            speech = speaker.say(" ".join(SENTENCES[:3]), 0)
+            clips.append(Clip(speech.samples, speech.sample_rate, "").at(16_000))
+        scores[name] = round(pesq(16_000, clips[1], clips[0], "wb"), 2)
+    return scores
+
+
 if __name__ == "__main__":
     describe_machine()
     for name, model in DEFAULT_VOICES.items():
+        print(f"{name}, PESQ: {rounding(model)}")
         piper = PiperVoice.load(voice_files(model)[0])
         for patient in ("none", "aphavoice", "spastic"):
             options = {"patient": patient, "voice": name}

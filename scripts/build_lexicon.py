@@ -17,7 +17,8 @@ from lemminflect import getAllInflections, getAllLemmas
 from tokenizers import Tokenizer
 from wordfreq import top_n_list, zipf_frequency
 
-from utterlab.models import download, onnx_session
+from utterlab.inference import onnx_session
+from utterlab.models import download
 from utterlab.phones.stressed import say_words
 from utterlab.simulation.decency import BLOCKED_FILE, roughly
 from utterlab.simulation.lexicon import LEXICON_FILE, is_function_word

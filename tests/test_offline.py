@@ -1,4 +1,5 @@
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import utterlab
 # Each default model, loaded as its feature loads it.
 EVERYTHING = """
 import sys, utterlab
-from utterlab.augmentation.texts import _continued
+from utterlab.augmentation.writer import continued, prepare_writer
 from utterlab.cloning.steering import steering
 from utterlab.practice.embedding import embed
 from utterlab.recognition.conversion import load_checkpoint
@@ -22,14 +23,14 @@ for voice in ("male", "female"):
     steering(voice)
 assert not utterlab.align("in/male.wav", "aligned", workers=1).skipped
 print(utterlab.transcribe("in/male.wav", "heard.csv", workers=1).rows[0]["text"])
-embed(["Hello"]), load_checkpoint(prepare_recogniser().source), _continued(["Hello"], 2, 0, 1)
+embed(["Hello"]), load_checkpoint(prepare_recogniser().source), continued(prepare_writer(), ["Hello"], 2, 0)
 """
 
 
 def test_a_copied_folder_is_all_that_another_computer_needs(tmp_path):
-
     stick = utterlab.download(tmp_path / "stick")
     assert not any(path.is_symlink() for path in stick.rglob("*"))
+    shutil.rmtree(next(stick.glob("en_US-john-medium-*[0-9a-f][0-9a-f]")))  # as if an upgrade had outdated it
     (tmp_path / "in").mkdir()
     (tmp_path / "in/male.txt").write_text("Good morning to you")
     with socket.create_server(("127.0.0.1", 0)) as hub:  # never answers

@@ -13,6 +13,14 @@ class UnusableFileError(UtterlabError):
     """One file cannot be used. A batch records the reason and goes on."""
 
 
+class SilentAudioError(UnusableFileError):
+    """The file is undamaged, but holds no signal."""
+
+
+class WrongTranscriptError(UnusableFileError):
+    """The words do not fit the recording, which may still be of use without them."""
+
+
 def require_within(**options: tuple[float | None, float, float]) -> None:
     """Each option as its value, if given, and its lowest and highest."""
     for name, (value, lowest, highest) in options.items():

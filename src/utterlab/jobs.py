@@ -40,7 +40,7 @@ class Workers:
         self.cores = count or _physical_cores()
         self.count = self.cores
         self.cluster = cluster
-        self._count_was_chosen = count is not None
+        self.is_automatic = count is None and not cluster  # nobody said where the jobs must run
         self._progress = progress
         self._pool: Any = None
         self._exit = ExitStack()
@@ -71,12 +71,12 @@ class Workers:
         """Unless told how many to start, start no more workers than the free memory holds."""
         import psutil
 
-        if not self._count_was_chosen and not self.cluster:
+        if self.is_automatic:
             self.count = max(min(self.count, most, psutil.virtual_memory().available // bytes_each), 1)
 
     def stay_here_if(self, is_brief: bool) -> None:
         """Starting workers takes over a second, which a brief job does not win back. It gets threads instead."""
-        if is_brief and not self._count_was_chosen and not self.cluster:
+        if is_brief and self.is_automatic:
             self.count = 1
 
     def threads_each(self, jobs: int) -> int:

@@ -32,6 +32,11 @@ FILES = {
     "facebook/wav2vec2-base-960h": (*_WEIGHTS, "preprocessor_config.json", "special_tokens_map.json", "vocab.json"),
     "HuggingFaceTB/SmolLM2-135M-Instruct": (*_WEIGHTS, "generation_config.json", "tokenizer.json"),
     "Xenova/all-MiniLM-L6-v2": ("tokenizer.json", "onnx/model_quantized.onnx"),
+    "rhasspy/piper-voices": tuple(
+        f"en/en_US/{name}/medium/en_US-{name}-medium.onnx{end}"
+        for name in ("john", "ljspeech")
+        for end in ("", ".json")
+    ),
 }
 
 
@@ -78,19 +83,6 @@ def unavailable(name: str, error: Exception) -> UtterlabError:
         f"cannot load the model {name}. Check its name and that huggingface.co can be reached, which is needed "
         f"only the first time; or see `utterlab download --help` for a computer with no network. ({cause})"
     )
-
-
-def onnx_session(path: Path, threads: int) -> Any:
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    options.enable_mem_pattern = False  # every input has another length
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    # Without this, int8 products overflow on x86 processors that lack VNNI.
-    options.add_session_config_entry("session.x64quantprecision", "1")
-    return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
 
 
 def prepared(name: str, build: Callable[[Path], None]) -> Path:

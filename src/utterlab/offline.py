@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from utterlab import models
-from utterlab.augmentation.texts import WRITER
+from utterlab.augmentation.writer import WRITER, prepare_writer
 from utterlab.cloning.steering import prepare_steering
 from utterlab.encoding.backbones import WHISPER_BASE
 from utterlab.encoding.encoder import prepared_folder
@@ -15,7 +15,7 @@ from utterlab.errors import UsageError, UtterlabError
 from utterlab.files import write_text
 from utterlab.practice.embedding import MATCHER
 from utterlab.recognition.recogniser import DEFAULT_RECOGNISER, prepare_recogniser
-from utterlab.voice.piper import DEFAULT_VOICES, prepare_voice
+from utterlab.voice.piper import DEFAULT_VOICES, PIPER_VOICES, prepare_voice
 
 _log = logging.getLogger(__name__)
 _MARK = "utterlab-models.txt"
@@ -28,11 +28,11 @@ def download(out: str | Path | None = None, *, source: str | Path | None = None)
         if not (Path(source) / _MARK).is_file():
             raise UsageError(f"{source} is not a folder of models; make one with `utterlab download --out`")
         _copy([path for path in Path(source).glob("[!.]*") if path.is_dir()], cache)
+    # The models' own files go along, so that a later utterlab can prepare them anew without a network.
+    originals = (DEFAULT_RECOGNISER, WRITER, MATCHER, PIPER_VOICES)
     folders = [
-        *(
-            models.prepared(models.offline_folder(name).name, partial(_files, name))
-            for name in (DEFAULT_RECOGNISER, WRITER, MATCHER)
-        ),
+        *(models.prepared(models.offline_folder(name).name, partial(_files, name)) for name in originals),
+        prepare_writer(),
         prepared_folder(WHISPER_BASE),
         prepare_recogniser().folder,
         *(folder for voice in DEFAULT_VOICES for folder in (prepare_voice(voice)[1], prepare_steering(voice))),
@@ -48,7 +48,7 @@ def download(out: str | Path | None = None, *, source: str | Path | None = None)
 
 def _files(repository: str, folder: Path) -> None:
     for name in models.FILES[repository]:
-        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(models.download(repository, name), folder / name)
 
 

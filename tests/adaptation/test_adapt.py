@@ -12,7 +12,7 @@ from utterlab.adaptation.schedule import Hearing, Mix, steps_of
 from utterlab.augmentation import styled
 from utterlab.jobs import Workers
 from utterlab.profiling.run import start_run
-from utterlab.recognition.errors import capped_error_rate
+from utterlab.recognition.errors import error_rate
 from utterlab.recognition.recogniser import prepare_recogniser
 
 TINY = {"model": "whisper-tiny", "workers": 1}
@@ -43,7 +43,7 @@ def test_adapting_helps_leaks_nothing_and_loads_everywhere(slurred, healthy, tmp
     plain = pipeline("automatic-speech-recognition", str(result.out))(samples, generate_kwargs={"language": "en"})
     faster = "".join(part.text for part in WhisperModel(str(result.out)).transcribe(samples, language="en")[0])
     assert ours == held[0]["trained"]
-    assert capped_error_rate([text] * 2, [plain["text"], faster], "en") < 0.25
+    assert error_rate([text] * 2, [plain["text"], faster], "en") < 0.25
 
 
 def test_a_model_that_got_worse_is_never_handed_back(healthy, tmp_path, monkeypatch):
@@ -132,7 +132,7 @@ def test_a_long_recording_is_split_and_a_transcript_of_nothing_is_skipped(health
     found = real_material(run, run.corpus.utterances, prepare_recogniser("whisper-tiny"), 0, Workers(1))
     examples = sorted(found.training + found.validation, key=lambda example: example.start)
     assert len(examples) >= 8 and max(example.seconds for example in examples) < 30
-    assert capped_error_rate([" ".join(text for _, text in heard)], [" ".join(e.text for e in examples)], "en") < 0.03
+    assert error_rate([" ".join(text for _, text in heard)], [" ".join(e.text for e in examples)], "en") < 0.03
     assert [item.file for item in found.skipped] == ["noise.wav"]
 
 
@@ -141,7 +141,7 @@ def test_real_accented_speech_is_understood_better_in_other_speakers(data, tmp_p
     result = utterlab.adapt(corpus, tmp_path / "model", no_synthetic=True, steps=32, model="whisper-tiny")
     samples, texts = zip(*spoken(data / "speechocean762/9619"), *spoken(data / "speechocean762/9646"), strict=True)
     before, after = (
-        capped_error_rate(texts, prepare_recogniser(m).transcribe(samples, "en", 2), "en")
+        error_rate(texts, prepare_recogniser(m).transcribe(samples, "en", 2), "en")
         for m in ("whisper-tiny", result.out)
     )
     assert after < 0.92 * before and json.loads((result.out / "adaptation.json").read_text())["consent"] is None

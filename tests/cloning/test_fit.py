@@ -9,7 +9,10 @@ from makers import RATE, command, join, spoken, write
 
 import utterlab
 from utterlab.cloning.manner import pitch_of
+from utterlab.cloning.takes import gather, with_unmatched
 from utterlab.demonstration.cohort import SENTENCES
+from utterlab.jobs import Workers
+from utterlab.profiling.run import start_run
 from utterlab.voice.cloners import Clip
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "spectrum-cloner"
@@ -77,6 +80,15 @@ def test_another_cloner_plugs_in_by_entry_point(five_seconds, tmp_path, monkeypa
     assert fitted.similarity > fitted.base_similarity + 0.1 and fitted.wer < 0.2
     done = command("speak", "Hello", "--voice", fitted.out, "--out", tmp_path / "a.wav")
     assert done.returncode == 2 and "the cloner 'spectrum' is not installed" in done.stderr
+
+
+def test_a_recording_is_of_use_without_its_wrong_transcript(five_seconds, tmp_path):
+    write(tmp_path / "a.txt", "word " * 500)
+    run = start_run(write(tmp_path / "a.wav", five_seconds.read_bytes()), tmp_path / "work", None)
+    gathered = gather(run, run.corpus.utterances, Workers(1))
+    assert gathered.skipped and not gathered.takes
+    gathered = with_unmatched(gathered, run.corpus.utterances, Workers(1))
+    assert not gathered.skipped and [take.text for take in gathered.takes] == [""]
 
 
 def test_what_cannot_be_cloned_names_its_cause_and_leaves_nothing(five_seconds, cohort, tmp_path):

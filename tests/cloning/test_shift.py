@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
-from makers import RATE, tone, write
+from makers import RATE, write
 
 import utterlab
 from utterlab.cloning.manner import pitch_of
-from utterlab.corpus.reader import read_corpus
 from utterlab.demonstration.cohort import SENTENCES
 from utterlab.phones.rules import parse_rule
 from utterlab.voice.cloners import Clip
@@ -77,23 +76,11 @@ def test_a_shift_is_learned_from_esds_layout_for_one_base_voice(tmp_path):
         utterlab.voice_shift(base=folder, target=f"{folder}:happy", out=out)
 
 
-def test_arctic_and_mandarin_esd_layouts(tmp_path):
-    for speaker in ("BWC", "HJK"):
-        write(tmp_path / "l2" / speaker / "wav" / "arctic_a0001.wav", tone())
-        write(tmp_path / "l2" / speaker / "transcript" / "arctic_a0001.txt", "Author of the danger trail")
-        write(tmp_path / "l2" / speaker / "annotation" / "arctic_a0001.TextGrid", "not read")
-    write(tmp_path / "cmu_us_bdl_arctic" / "wav" / "arctic_a0001.wav", tone())
-    write(tmp_path / "cmu_us_bdl_arctic" / "etc" / "txt.done.data", '( arctic_a0001 "Author of the danger trail" )\n')
-    write(tmp_path / "esd" / "0001" / "Angry" / "0001_000351.wav", tone())
-    write(tmp_path / "esd" / "0001" / "0001.txt", "0001_000351\t打远一看，它们的确很是美丽\t生气\n".encode("gb2312"))
-    read = [read_corpus(tmp_path / name) for name in ("l2", "cmu_us_bdl_arctic", "esd")]
-    assert not any(corpus.skipped for corpus in read)
-    assert [(u.sitting.speaker, u.sitting.dataset, u.sitting.task, u.text[:6]) for c in read for u in c.utterances] == [
-        ("BWC", "mandarin", "", "Author"),
-        ("HJK", "korean", "", "Author"),
-        ("bdl", "cmu_us_bdl_arctic", "", "Author"),
-        ("0001", "esd", "angry", "打远一看，它"),
-    ]
+def test_a_shift_is_learned_in_a_language_of_the_users_own(cohort, tmp_path):
+    language = write(tmp_path / "scots.toml", 'name = "Scots"\nespeak = "en-gb-scotland"')
+    sides = {"base": cohort / "control-1", "target": cohort / "moderate"}
+    fitted = utterlab.voice_shift(**sides, out=tmp_path / "a.shift", voice="male", language=language, workers=1)
+    assert fitted.tempo < 0.8 and not fitted.sound_changes
 
 
 def test_rules_worked_by_hand(tmp_path):

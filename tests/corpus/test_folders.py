@@ -114,3 +114,10 @@ def test_held_vowels_and_syllables_are_told_from_speech(tmp_path):
 def test_no_corpus_is_a_clear_error(tmp_path, name, message):
     with pytest.raises(UtterlabError, match=message):
         read_corpus(tmp_path / name)
+
+
+def test_a_stray_text_need_not_be_everyones_passage(tmp_path):
+    write(clips(tmp_path, "a.wav", "b.wav", text="") / "c.txt", "of a recording that has not come")
+    write(tmp_path / "corpus.toml", "passage = false")
+    corpus = read_corpus(tmp_path)
+    assert [u.text for u in corpus.utterances] == ["", ""] and [item.file for item in corpus.skipped] == ["c.txt"]

@@ -2,7 +2,7 @@ import gzip
 import json
 
 import pytest
-from makers import clips, write
+from makers import clips, tone, write
 
 from utterlab import UtterlabError
 from utterlab.corpus.reader import read_corpus
@@ -131,3 +131,24 @@ def test_ua_speech_counts_each_word_once(tmp_path):
         ("F02_B2_UW1_M5", "MOUTH", False),
         ("CM01_B1_UW1_M5", "NATURALIZATION", True),
     ]
+
+
+def test_arctic_and_mandarin_esd_layouts(tmp_path):
+    for speaker in ("BWC", "HJK"):
+        write(tmp_path / "l2" / speaker / "wav" / "arctic_a0001.wav", tone())
+        write(tmp_path / "l2" / speaker / "transcript" / "arctic_a0001.txt", "Author of the danger trail")
+        write(tmp_path / "l2" / speaker / "annotation" / "arctic_a0001.TextGrid", "not read")
+    write(tmp_path / "cmu_us_bdl_arctic" / "wav" / "arctic_a0001.wav", tone())
+    write(tmp_path / "cmu_us_bdl_arctic" / "etc" / "txt.done.data", '( arctic_a0001 "Author of the danger trail" )\n')
+    write(tmp_path / "esd" / "0001" / "Angry" / "0001_000351.wav", tone())
+    write(tmp_path / "esd" / "0001" / "0001.txt", "0001_000351\t打远一看，它们的确很是美丽\t生气\n".encode("gb2312"))
+    read = [read_corpus(tmp_path / name) for name in ("l2", "cmu_us_bdl_arctic", "esd")]
+    assert not any(corpus.skipped for corpus in read)
+    assert [(u.sitting.speaker, u.sitting.dataset, u.sitting.task, u.text[:6]) for c in read for u in c.utterances] == [
+        ("BWC", "mandarin", "", "Author"),
+        ("HJK", "korean", "", "Author"),
+        ("bdl", "cmu_us_bdl_arctic", "", "Author"),
+        ("0001", "esd", "angry", "打远一看，它"),
+    ]
+    clips(tmp_path / "l2", "suitcase_corpus/wav/bwc.wav")
+    assert [item.file for item in read_corpus(tmp_path / "l2").skipped] == ["suitcase_corpus/wav/bwc.wav"]

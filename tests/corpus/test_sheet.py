@@ -8,7 +8,7 @@ from openpyxl import Workbook
 
 from utterlab import UtterlabError
 from utterlab.corpus.reader import read_corpus
-from utterlab.corpus.table import parse_number, read_table
+from utterlab.corpus.table import parse_number, read_table, table_rows
 
 CLEAN = "speaker,group,aetiology,severity,age,fluency\n0036,patient,parkinsons,mild,61.5,7.25\nNA,control,,,58,9\n"
 
@@ -145,3 +145,18 @@ def test_numbers_with_thousands_are_read_only_where_that_is_unambiguous():
 def test_a_row_of_totals_is_no_speaker(tmp_path):
     rows = read_table(write(tmp_path / "t.csv", "speaker,score\nP01,2\nMean,2\nTotal:,2\n"), str)
     assert [row.cells["speaker"] for row in rows] == ["P01"]
+
+
+def test_a_workbook_has_the_same_limit_on_rows(tmp_path):
+    book = Workbook()
+    for cell in ("speaker", "a", "b", "c"):
+        book.active.append([cell])
+    book.save(path := tmp_path / "a.xlsx")
+    assert len(list(table_rows(path, str, most_rows=3))) == 3
+    with pytest.raises(UtterlabError, match="over 2 rows"):
+        list(table_rows(path, str, most_rows=2))
+
+
+def test_a_mark_groups_thousands_only_where_it_cannot_be_a_decimal_one():
+    assert [parse_number(cell) for cell in ("1,200", "1.200,5", "1\u202f200", "1’200.5")] == [1.2, 1200.5, 1200, 1200.5]
+    assert [parse_number(cell, ",") for cell in ("1,200", "0,200", "1.200", "0612 345")] == [1200, 0.2, 1.2, None]

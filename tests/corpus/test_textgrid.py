@@ -69,7 +69,13 @@ def test_utterance_tiers_give_the_participants_turns(tmp_path):
 def test_a_word_tier_is_the_transcript(tmp_path):
     textgrid(clips(tmp_path, "s/a.wav", text="") / "s/a.TextGrid", words=[(1, 2, "good"), (2, 3, "day")])
     (utterance,) = read_corpus(tmp_path).utterances
-    assert (utterance.text, utterance.textgrid, len(utterance.turns)) == ("good day", None, 2)
+    assert (utterance.text, utterance.textgrid, len(utterance.words)) == ("good day", None, 2)
+
+
+def test_pauses_between_words_are_the_speakers_unless_someone_else_talks(tmp_path):
+    words = [(1, 2, "good"), (3, 4, "day"), (7, 8, "yes")]
+    textgrid(clips(tmp_path, "a.wav", text="") / "a.TextGrid", PAR__words=words, INV__words=[(5, 6, "again")])
+    assert [turn[:2] for turn in read_corpus(tmp_path).utterances[0].turns] == [(1, 4), (7, 8)]
 
 
 def test_phones_are_used_unless_realigning(tmp_path):

@@ -1,15 +1,24 @@
+import errno
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
-from makers import RATE, copy_speakers, read_csv, tone, write
+from makers import RATE, copy_speakers, read_csv, textgrid, tone, write
 
 import utterlab
+from utterlab.corpus.audio import load_audio
+from utterlab.corpus.reader import read_corpus
+from utterlab.fluency.recording import measure_recording
 from utterlab.measure.silence import measure_silence
-from utterlab.recognition.errors import count_errors, normalised
+from utterlab.recognition.errors import count_errors, error_rate
 
 
 def test_errors_worked_by_hand():
-    counts = count_errors(normalised("The 2 cats sat, down.", "en"), "two bats sat down now")
-    assert counts == {"deletions": 1, "substitutions": 1, "insertions": 1, "length": 5}
+    counts = count_errors("The 2 cats sat, down.", "two bats sat down now", "en")
+    assert counts._asdict() == {"deletions": 1, "substitutions": 1, "insertions": 1, "length": 5}
+    assert error_rate(["我喜欢喝茶。"], ["我 喜欢吃茶"], "zh") == 1 / 5
+    texts, heard = ["yes", "a b c"], ["no no no no", "a b c"]
+    assert (error_rate(texts, heard, "en"), error_rate(texts, heard, "en", capped=True)) == (1, 1 / 4)
 
 
 def test_only_gaps_of_150_ms_within_the_speech_are_silence():
@@ -29,3 +38,21 @@ def test_simulated_speakers_and_a_bad_file(cohort, tmp_path):
     assert sum(kinds) == pytest.approx(severe["wer_spoken"])
     assert [item.file for item in result.skipped] == ["severe/13.wav"]
     assert len(read_csv(tmp_path / "out" / "utterances.csv")) == 24
+
+
+def test_a_textgrid_of_words_gives_the_same_pauses_as_a_transcript(tmp_path):
+    speech = utterlab.speak("Good morning... how are you today?", tmp_path / "in/a/1.wav")
+    write(tmp_path / "in/b/1.wav", load_audio(tmp_path / "in/a/1.wav").samples)
+    words = [(event.start, event.end, event.item.text) for event in speech.timeline if event.phones]
+    textgrid(tmp_path / "in/b/1.TextGrid", speech.seconds, words=words)
+    plain, timed = utterlab.metrics(tmp_path / "in", tmp_path / "out").speakers
+    assert plain["pause_ratio"] > 0.25 and timed["wer_intended"] == 0
+    for name in ("pause_ratio", "words_per_minute"):
+        assert timed[name] == pytest.approx(plain[name], rel=0.1)
+
+
+def test_a_full_disk_stops_the_run_and_blames_no_recording(healthy, tmp_path, monkeypatch):
+    utterance = read_corpus(healthy).utterances[0]
+    monkeypatch.setattr("pathlib.Path.write_bytes", Mock(side_effect=OSError(errno.ENOSPC, "No space left")))
+    with pytest.raises(OSError, match="No space"):
+        measure_recording(tmp_path, utterance)

@@ -80,3 +80,14 @@ def test_a_dask_cluster_gives_the_same_table(demo, cohort, tmp_path, kill):
         killer.join()
         assert victim.is_running() != kill
     assert table(tmp_path) == table(demo.out)
+
+
+def test_scores_typed_into_the_table_survive_the_next_run(healthy, tmp_path):
+    for _ in range(2):
+        utterlab.profile(healthy / "01.flac", tmp_path)
+    fresh = table(tmp_path)
+    assert not list(tmp_path.glob("*edited*"))
+    write(tmp_path / "profiles.csv", edited := fresh.replace("\n", ",updrs\n", 1))
+    utterlab.profile(healthy / "01.flac", tmp_path)
+    (aside,) = tmp_path.glob("*edited*")
+    assert (table(tmp_path), aside.read_text("utf-8")) == (fresh, edited)

@@ -7,7 +7,7 @@ from makers import RATE, command, read_csv, write
 import utterlab
 from utterlab.corpus.audio import load_audio
 from utterlab.recognition.ctc import Scorer, decode
-from utterlab.recognition.errors import capped_error_rate, normalised
+from utterlab.recognition.errors import error_rate, normalised
 from utterlab.recognition.padding import thinned
 from utterlab.recognition.pieces import pieces
 from utterlab.recognition.recogniser import prepare_recogniser
@@ -24,11 +24,11 @@ def said(healthy):
 def test_thinned_padding_hears_what_faster_whisper_hears_on_the_whole_window(said):
     from faster_whisper import WhisperModel
 
-    base, clips = prepare_recogniser(), said[0][:4]
+    base, clips = prepare_recogniser(), said[0]
     whole = WhisperModel(str(base.folder), compute_type="int8")
     theirs = [next(whole.transcribe(c, language="en", beam_size=1, without_timestamps=True)[0]).text for c in clips]
     ours = base.transcribe(clips, "en")
-    assert capped_error_rate(theirs, ours, "en", characters=True) < 0.04
+    assert error_rate(theirs, ours, "en", characters=True) < 0.04
     assert base.transcribe(clips[2:3], "en") == ours[2:3]
 
 
@@ -46,7 +46,7 @@ def test_a_long_recording_loses_no_words_and_silence_adds_none(said, tmp_path):
     samples = np.concatenate([*clips, hush, *clips[:3]])
     assert sum(piece.stop - piece.start for piece in pieces(samples)) < len(samples) - 20 * RATE
     (row,) = utterlab.transcribe(write(tmp_path / "long.wav", samples), tmp_path / "out.csv", workers=1).rows
-    assert capped_error_rate([" ".join([*texts, *texts[:3]])], [row["text"]], "en") < 0.08
+    assert error_rate([" ".join([*texts, *texts[:3]])], [row["text"]], "en") < 0.08
 
 
 def test_transcripts_beside_the_audio_and_bad_files_do_not_matter(said, tmp_path):
@@ -56,7 +56,7 @@ def test_transcripts_beside_the_audio_and_bad_files_do_not_matter(said, tmp_path
     done = command("transcribe", tmp_path / "in", "--out", tmp_path / "out.csv")
     assert done.returncode == 0 and "broken.wav: the audio cannot be read" in done.stdout
     (row,) = read_csv(tmp_path / "out.csv")
-    assert row["file"] == "'=1+1.WAV" and capped_error_rate(said[1][:1], [row["text"]], "en") < 0.2
+    assert row["file"] == "'=1+1.WAV" and error_rate(said[1][:1], [row["text"]], "en") < 0.2
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in", "out.csv"]
     for out, options, message in (
         (write(tmp_path / "mine.csv", "speaker,age\n"), {}, "would be overwritten"),

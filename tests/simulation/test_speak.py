@@ -1,4 +1,5 @@
 import json
+from contextlib import nullcontext
 
 import numpy as np
 import parselmouth
@@ -91,6 +92,16 @@ def test_a_text_file_becomes_a_corpus_and_resumes(tmp_path):
 def test_a_real_recording_is_never_overwritten(tmp_path):
     with pytest.raises(utterlab.UtterlabError, match="would be overwritten"):
         utterlab.speak("Hello", write(tmp_path / "a.wav", tone()))
+
+
+@pytest.mark.parametrize("name", ["0001.cha", "0001.TextGrid", "0001.json", "0001.txt"])
+def test_nor_is_a_real_transcript_of_the_same_name(tmp_path, name):
+    transcript = write(tmp_path / "s" / name, "mine")
+    with pytest.raises(utterlab.UtterlabError, match="would be overwritten"):
+        utterlab.speak(text_file=lines(tmp_path), out=tmp_path / "s")
+    with nullcontext() if name.endswith("txt") else pytest.raises(utterlab.UtterlabError, match="overwritten"):
+        utterlab.speak("Hello").save(transcript.with_suffix(".wav"))
+    assert transcript.read_text() == "mine"
 
 
 def test_motor_ratings_are_heard(tmp_path):

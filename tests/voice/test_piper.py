@@ -5,6 +5,8 @@ from makers import write
 from scipy.signal import welch
 
 from utterlab import UtterlabError
+from utterlab.inference import onnx_session
+from utterlab.voice.graphs.splitting import split_voice
 from utterlab.voice.piper import DEFAULT_VOICES, load_voice, voice_files
 
 
@@ -27,6 +29,18 @@ def test_the_split_voice_sounds_as_pipers_own_graph_does(name):
     # Rounding to int8 moves the waveform's phase, so compare spectra.
     ours, theirs = (10 * np.log10(welch(wave, nperseg=128)[1]) for wave in (samples, expected))
     assert np.abs(ours - theirs).mean() < 1
+
+
+@pytest.mark.parametrize("name", DEFAULT_VOICES.values())
+def test_rounding_the_vocoder_keeps_the_waveform(name, tmp_path):
+    voice, rng = load_voice(name), np.random.default_rng(0)
+    encoded = voice.encode([[(symbol, 1)] for symbol in "^ðə θˈɜːd bˈɔɪ ɡˈɪɡəld.$"], rng)
+    means, spreads = (part.reshape(-1, part.shape[-1]).repeat(3, 0) for part in encoded[:2])
+    split_voice(voice_files(name)[0], 0, tmp_path)
+    inputs = {"latents": voice.latents(means, spreads, np.random.default_rng(1))}
+    exact = onnx_session(tmp_path / "decoder.onnx", 1).run(None, inputs)[0].ravel() * voice.facts.gain
+    error = voice.decode(means, spreads, np.random.default_rng(1)) - exact
+    assert 0 < error.std() < exact.std() / 6
 
 
 def test_unusable_voices_name_their_cause(tmp_path):

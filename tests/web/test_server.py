@@ -103,6 +103,16 @@ def test_five_conversations_keep_apart_while_a_profile_runs(server, healthy):
     ] == []
 
 
+def test_a_transcript_that_awaits_its_recording_is_not_given_to_another(server, healthy):
+    patient, visit = new_visit(server, "B")
+    server.call("POST", f"{visit}/files?file=a.flac", (healthy / "01.flac").read_bytes())
+    server.call("POST", f"{visit}/files?file=b.txt", (healthy / "01.txt").read_bytes())
+    server.call("POST", f"{patient}/profile", {})
+    while "progress" in (profile := server.call("GET", patient)["profile"]):
+        time.sleep(0.2)
+    assert "no recording could be used" in profile["error"]
+
+
 @pytest.fixture
 def language_model():
     """The server that comes with transformers, on real weights."""

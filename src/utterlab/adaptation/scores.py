@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from utterlab.recognition.errors import KINDS, count_errors, normalised
+from utterlab.recognition.errors import count_errors
 from utterlab.stats.resampling import bootstrap_counts, interval
 
 FEWEST_SPEAKERS_TO_RESAMPLE = 5
 
 _RESAMPLES = 4000
-_UNSPACED = ("zh", "ja", "th")
 
 
 class Tally(NamedTuple):
@@ -35,15 +34,10 @@ class Tally(NamedTuple):
 
 
 def tally(texts: Sequence[str], heard: Sequence[str], language: str) -> Tally:
-    """In a script without spaces, each character counts as a word."""
     rows = []
     for pair in zip(texts, heard, strict=True):
-        said, own = (normalised(text, language) for text in pair)
-        if language in _UNSPACED:
-            said, own = (" ".join(text.replace(" ", "")) for text in (said, own))
-        words, letters = count_errors(said, own), count_errors(said, own, characters=True)
-        errors, letter_errors = (sum(counts[kind] for kind in KINDS) for counts in (words, letters))
-        rows.append((errors, min(errors, words["length"]), words["length"], letter_errors, letters["length"]))
+        words, letters = count_errors(*pair, language), count_errors(*pair, language, characters=True)
+        rows.append((words.total, words.capped, words.length, letters.total, letters.length))
     return Tally(*np.array(rows, float).T)
 
 

@@ -16,7 +16,7 @@ from utterlab.corpus.textgrid import TURN_LABEL
 from utterlab.corpus.types import Alignment, Interval
 from utterlab.encoding.encoder import Encoder
 from utterlab.encoding.tokens import embed, windows
-from utterlab.errors import UnusableFileError
+from utterlab.errors import UnusableFileError, WrongTranscriptError
 from utterlab.measure.spectrum import as_interval, frame_mask, is_loud, runs
 from utterlab.phones.g2p import Word, phone_count
 
@@ -53,7 +53,7 @@ class Aligner:
         self._energies = mel_energies(audio.samples)
         self._expected_phones = phone_count(words)
         if self._expected_phones > _MOST_PHONES_PER_FRAME * len(self._energies):
-            raise UnusableFileError(f"the transcript has {len(words)} words, too many for so short a recording")
+            raise WrongTranscriptError(f"the transcript has {len(words)} words, too many for so short a recording")
 
     @cached_property
     def _is_loud(self) -> np.ndarray:
@@ -68,9 +68,8 @@ class Aligner:
     def align_one_voice(self, pitch: np.ndarray, whisper: Callable[[], Encoder]) -> Aligned:
         """If there are two voices, align only the one that says the transcript."""
         whole = self._within(np.ones(len(self._energies), bool))
-        has_extra_speech = (
-            self._is_loud & ~self._mask(whole.phones)
-        ).sum() >= _NOTICEABLE_FRAMES and whole.other_speech
+        unexplained = self._is_loud & ~self._mask(whole.phones)
+        has_extra_speech = unexplained.sum() >= _NOTICEABLE_FRAMES and whole.other_speech
         may_hold_two = has_extra_speech or self._is_loud.sum() >= 2 * SURE_VOICE_FRAMES
         voices = divide_voices(self._audio.samples, pitch) if may_hold_two else None
         if voices is None or voices.similarity >= _MAYBE_TWO:
@@ -121,7 +120,7 @@ class Aligner:
         # A reader may stop early in a passage; but a few words can be found in anything.
         if len(alignment.phones) < min(0.5 * self._expected_phones, 5 * _RUN_PHONES):
             found = f"{len(alignment.words)} of its {len(self._words)} words"
-            raise UnusableFileError(f"the transcript does not match the audio: only {found} were found")
+            raise WrongTranscriptError(f"the transcript does not match the audio: only {found} were found")
         return alignment
 
     def _share_heard(self, alignment: Alignment, whisper: Encoder) -> float:

@@ -111,10 +111,8 @@ def _two_groups(vectors: np.ndarray, lengths: np.ndarray, pauses: np.ndarray) ->
         if voice.min() == voice.max():
             break
         centres = _unit(np.array([lengths[voice == which] @ vectors[voice == which] for which in (0, 1)]))
-        previous, voice = (
-            voice,
-            _smoothed(vectors @ centres.T * lengths[:, None], _CHANGE_COST / np.maximum(pauses / 20, 1)),
-        )
+        previous = voice
+        voice = _smoothed(vectors @ centres.T * lengths[:, None], _CHANGE_COST / np.maximum(pauses / 20, 1))
         if np.array_equal(previous, voice):
             break
     return voice ^ voice[0]

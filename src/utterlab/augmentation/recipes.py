@@ -16,7 +16,7 @@ from utterlab.corpus.audio import SAMPLE_RATE, levelled
 from utterlab.errors import UtterlabError
 from utterlab.files import digest
 from utterlab.jobs import Workers
-from utterlab.recognition.errors import capped_error_rate
+from utterlab.recognition.errors import error_rate
 from utterlab.recognition.padding import WINDOW_SECONDS
 from utterlab.recognition.recogniser import Recogniser
 from utterlab.simulation.casting import Casting
@@ -63,7 +63,7 @@ def _styled(name: str, style: Style, texts: Sequence[str], judge: Recogniser, se
         except UtterlabError as error:
             yield Made(f"{name}-{number:02}", text, None, reason=str(error))
     for (clip, text, samples), heard in zip(said, judge.transcribe([s for *_, s in said], "en"), strict=True):
-        facts = {"heard": heard, "wer": capped_error_rate([text], [heard], "en")}
+        facts = {"heard": heard, "wer": error_rate([text], [heard], "en", capped=True)}
         yield Made(clip, text, samples, facts, _failure(text, heard, samples))
 
 
@@ -71,7 +71,7 @@ def _failure(text: str, heard: str, samples: np.ndarray) -> str:
     if len(samples) > WINDOW_SECONDS * SAMPLE_RATE:
         return f"it is over {WINDOW_SECONDS} s long"
     # A hard clone's words are misheard, but as words that sound like them.
-    if len(text.split()) > 2 and capped_error_rate([text], [heard], "en", characters=True) > 0.8:
+    if len(text.split()) > 2 and error_rate([text], [heard], "en", characters=True, capped=True) > 0.8:
         return "the recogniser heard nothing like the text"
     return ""
 
@@ -96,9 +96,8 @@ def paper_jobs(
     for index, reference in enumerate(examples):
         name, words = f"paper-{index:05}", reference.words
         drawn = _rng(seed, name).choice(len(transcripts), min(each + 1, len(transcripts)), replace=False)
-        others = [(transcripts[i][1].text, transcripts[i][1].seconds) for i in drawn if transcripts[i][0] != words][
-            :each
-        ]
+        picked = (transcripts[place] for place in drawn)
+        others = [(other.text, other.seconds) for its_words, other in picked if its_words != words][:each]
         key = digest(reference.key, others, rule, [(v.cloner, v.habits) for v in voices.values()], seed)
         make = partial(_paper, name, reference, others, rule, voices, seed)
         jobs.append(Job(name, key, _fields(reference), make, "in a cloned voice"))
@@ -126,13 +125,8 @@ def _paper(
             continue
         reason = f"it is longer than the original by {rule.percent:g}% and by {rule.seconds:g} s"
         samples = levelled(Clip(speech.samples, speech.sample_rate, text).at(SAMPLE_RATE))
-        yield Made(
-            f"{name}-{number:03}",
-            text,
-            samples,
-            facts,
-            reason * rule.discards(len(samples) / SAMPLE_RATE, original_seconds),
-        )
+        is_too_long = rule.discards(len(samples) / SAMPLE_RATE, original_seconds)
+        yield Made(f"{name}-{number:03}", text, samples, facts, reason if is_too_long else "")
 
 
 def perturbed_jobs(examples: Sequence[Example], recipe: str, seed: int) -> list[Job]:

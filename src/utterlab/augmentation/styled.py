@@ -19,7 +19,7 @@ from utterlab.simulation.text import split_sentences
 from utterlab.voice.cloners import BUILT_IN
 
 MOST_SENTENCES = 100_000
-WORKER_BYTES = 1800 << 20  # with the writer, the synthesiser and the recogniser loaded
+WORKER_BYTES = 1300 << 20  # with the writer, the synthesiser and the recogniser loaded
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class StyledRecipe:
         return styled_jobs(styles, sentences, self.judge, self.seed), styles
 
 
-def read_sentences(path: str | Path | None) -> list[str]:
+def sentences_in(path: str | Path | None) -> list[str]:
     """Each sentence of a text file that an English voice can say, once."""
     if path is None:
         return []

@@ -20,7 +20,7 @@ from utterlab.errors import UtterlabError
 from utterlab.files import digest
 from utterlab.jobs import Workers
 from utterlab.measure.background import background_spectrum, noise_like
-from utterlab.recognition.errors import capped_error_rate
+from utterlab.recognition.errors import error_rate
 from utterlab.recognition.recogniser import Recogniser
 from utterlab.simulation.casting import Casting
 from utterlab.simulation.patient import load_patient
@@ -62,7 +62,7 @@ class Style:
             "sound_changes": len(self.clone.habits.sound_changes),
         }
 
-    def say(self, text: str, seed: int, hardness: float) -> np.ndarray:
+    def say(self, text: str, seed: int, hardness: float, threads: int = 1) -> np.ndarray:
         """No two renderings have quite the same rate, pitch or noise."""
         rng, habits, update = np.random.default_rng(seed), self.clone.habits, self.clone.update
         blur = 1.5 * max(hardness - 1, 0)
@@ -72,7 +72,7 @@ class Style:
         )
         habits += Habits(log_tempo=rng.normal(0, 0.1), pitch_semitones=rng.normal(0, 1), evenness=rng.uniform(0, 0.5))
         clone = replace(self.clone, habits=habits, update=update and update * min(hardness, 1))
-        speech = Casting(clone).speaker(load_patient("none")).say(text, seed)
+        speech = Casting(clone).speaker(load_patient("none"), threads).say(text, seed)
         samples = levelled(Clip(speech.samples, speech.sample_rate, text).at(SAMPLE_RATE))
         samples = np.pad(samples, (rng.uniform(*_SILENCE_SECONDS, 2) * SAMPLE_RATE).astype(int))
         room = np.array(self.clone.about["room"]) * 10 ** rng.normal(0, 0.3)
@@ -126,7 +126,7 @@ def _fit(
 
     heard = evenly(examples, _HEARD_EXAMPLES)
     real = [example.samples() for example in heard]
-    wer = capped_error_rate([example.text for example in heard], judge.transcribe(real, "en", threads), "en")
+    wer = error_rate([example.text for example in heard], judge.transcribe(real, "en", threads), "en", capped=True)
     room = np.median([background_spectrum(samples) for samples in real], axis=0)
     clone = replace(with_timbre(clone, clips, threads, _STUDIED_SENTENCES), about={"room": room.tolist()})
     hardness = _hardness(Style("", clone, ""), min(wer, _HIGHEST_WER), judge, threads)
@@ -137,7 +137,7 @@ def _hardness(style: Style, wer: float, judge: Recogniser, threads: int) -> floa
     """Stochastic approximation: each sentence that is heard too well makes the next one harder, by ever less."""
     hardness = 0.3 + 2.5 * wer
     for number, text in enumerate(_PROBES):
-        heard = judge.transcribe([style.say(text, number, hardness)], "en", threads)
-        miss = wer - capped_error_rate([text], heard, "en")
+        heard = judge.transcribe([style.say(text, number, hardness, threads)], "en", threads)
+        miss = wer - error_rate([text], heard, "en", capped=True)
         hardness = float(np.clip(hardness + 3.5 * miss / (number + 3), 0, _HARDEST))
     return hardness

@@ -2,27 +2,24 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from utterlab.augmentation.holdout import HeldOut
+from utterlab.augmentation.writer import continued, prepare_writer
 from utterlab.errors import UtterlabError
 from utterlab.files import digest, remembered
 from utterlab.jobs import Workers
-from utterlab.models import checkpoint, quiet_transformers
 from utterlab.phones.g2p import in_dictionary
 from utterlab.phones.spoken import english_words
 from utterlab.phones.stressed import say_words
 from utterlab.recognition.writing import as_sentence
 from utterlab.simulation.decency import is_decent_word
 
-WRITER = "HuggingFaceTB/SmolLM2-135M-Instruct"
-
-_PROMPTS_A_BATCH, _EXAMPLES_A_PROMPT, _NEW_TOKENS = 32, 5, 64
-_SENTENCES_A_BATCH = 80  # that pass the checks, about
+_PROMPTS_A_BATCH, _EXAMPLES_A_PROMPT, _NEW_TOKENS = 16, 5, 64
+_SENTENCES_A_BATCH = 40  # that pass the checks, about
 _MOST_ROUNDS = 6
 _WORDS = (3, 16)
 _STARTERS = ("Could you pass me the salt?", "We had a quiet day at home.", "The bus was late again.")
@@ -33,10 +30,9 @@ def generated_sentences(own: Sequence[str], count: int, seed: int, work: Path, w
     examples = sorted({as_sentence(text) for text in own if _WORDS[0] <= len(text.split()) <= 2 * _WORDS[1]})
     examples += _STARTERS if len(examples) < 2 * _EXAMPLES_A_PROMPT else ()
     known, sentences, done = HeldOut(own, "en"), dict[str, str](), 0
+    job = partial(_batch, prepare_writer(), examples, min(_NEW_TOKENS, 20 + count // 3), seed, work)
     for _ in range(_MOST_ROUNDS):
-        batches = range(done, done := done + (count - len(sentences)) // _SENTENCES_A_BATCH + 1)
-        tokens = min(_NEW_TOKENS, 20 + count // 3)
-        job = partial(_batch, examples, tokens, seed, work, workers.threads_each(len(batches)))
+        batches = range(done, done := done + max((count - len(sentences)) // _SENTENCES_A_BATCH + 1, 2))
         for lines in workers.map(job, batches, "Writing sentences"):
             sentences |= {" ".join(english_words(s)): s for s in lines if _is_usable(s) and s not in known}
         if len(sentences) >= count:
@@ -58,32 +54,12 @@ def _is_usable(sentence: str) -> bool:
     )
 
 
-def _batch(examples: Sequence[str], tokens: int, seed: int, work: Path, threads: int, number: int) -> list[str]:
+def _batch(writer: Path, examples: Sequence[str], tokens: int, seed: int, work: Path, number: int) -> list[str]:
     def written() -> list[str]:
         rng = np.random.default_rng([seed, number])
         prompts = [rng.choice(examples, _EXAMPLES_A_PROMPT) for _ in range(_PROMPTS_A_BATCH)]
         lists = ["Short, unrelated sentences:\n" + "".join(f"- {line}\n" for line in p) + "-" for p in prompts]
-        texts = _continued(lists, tokens, int(rng.integers(1 << 31)), threads)
+        texts = continued(writer, lists, tokens, int(rng.integers(1 << 31)))
         return [line.lstrip("- ").strip() for text in texts for line in text.split("\n")[:-1]]
 
-    return remembered(work / "sentences" / f"{digest(examples, tokens, seed, number, WRITER)}.json", written)
-
-
-def _continued(prompts: list[str], length: int, seed: int, threads: int) -> list[str]:
-    import torch
-
-    tokenizer, model = _writer()
-    torch.set_num_threads(threads)
-    torch.manual_seed(seed)
-    inputs = tokenizer(prompts, return_tensors="pt", padding=True)
-    tokens = model.generate(**inputs, max_new_tokens=length, do_sample=True, top_k=100, temperature=1.0)
-    return tokenizer.batch_decode(tokens[:, inputs["input_ids"].shape[1] :], skip_special_tokens=True)
-
-
-@cache
-def _writer() -> tuple[Any, Any]:
-    from utterlab.encoding.precision import working_precision
-
-    transformers, folder = quiet_transformers(), checkpoint(WRITER)
-    model = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=working_precision("cpu"))
-    return transformers.AutoTokenizer.from_pretrained(folder, padding_side="left"), model
+    return remembered(work / "sentences" / f"{digest(examples, tokens, seed, number, writer.name)}.json", written)

@@ -8,13 +8,11 @@ import numpy as np
 
 from utterlab.cloning.steering import MEASURES, heard, measure_phones, phone_means
 from utterlab.cloning.takes import Take
-from utterlab.corpus.types import Interval
 from utterlab.errors import UnusableFileError
 from utterlab.phones.ipa import broad, is_vowel, nearest_english
-from utterlab.phones.languages import load_language
 from utterlab.phones.stressed import Phones, say_words
 from utterlab.voice.latents import phrases
-from utterlab.voice.piper import load_voice
+from utterlab.voice.piper import Voice, load_voice
 from utterlab.voice.script import Item, Kind, Sentence, as_sounds
 
 
@@ -34,6 +32,7 @@ class Comparison(NamedTuple):
 
 
 DURATION = MEASURES
+_Pair = tuple[int, int, bool]  # a phone's place in the take and in the reading, and whether it ends a word
 
 
 def joined(comparisons: Sequence[Comparison | None]) -> Comparison:
@@ -47,10 +46,10 @@ def heard_sounds(dialect: str, take: Take) -> list[tuple[str, bool, str]]:
     return [(phones[in_voice], ends_word, take.heard[in_take]) for in_take, in_voice, ends_word in pairs]
 
 
-def _paired(dialect: str, take: Take) -> tuple[list[Phones], list[tuple[int, int, bool]]]:
-    """The voice's phones for each word; and each phone's place in the take and among those, and if it ends a word."""
-    words, real, language = take.alignment.words, take.alignment.phones, take.utterance.sitting.language
-    said = say_words([word.label for word in words], dialect if language == "en" else _espeak_name(language))
+def _paired(dialect: str, take: Take) -> tuple[list[Phones], list[_Pair]]:
+    """The voice's phones for each word, and the phones that both said."""
+    words, real = take.alignment.words, take.alignment.phones
+    said = say_words([word.label for word in words], take.espeak or dialect)
     pairs, done = [], 0
     for word, phones in zip(words, said, strict=True):
         own = [index for index, phone in enumerate(real) if word.start <= phone.start < word.end]
@@ -63,41 +62,64 @@ def _paired(dialect: str, take: Take) -> tuple[list[Phones], list[tuple[int, int
 
 
 def compare(voice_name: str, take: Take) -> Comparison | None:
-    voice, words, real = load_voice(voice_name), take.alignment.words, take.alignment.phones
-    said, pairs = _paired(voice.facts.dialect, take)
-    if not pairs:
-        return None
-    items = tuple(
-        Item(Kind.WORD, word.label, sounds=as_sounds(phones)) for word, phones in zip(words, said, strict=True)
-    )
+    return compare_alike([voice_name], [take])[0][0]
+
+
+def compare_alike(voice_names: Sequence[str], takes: Sequence[Take]) -> list[list[Comparison | None]]:
+    """[voice, take], for takes of the same words, which each voice then reads only once."""
+    measured, found = [_measured(take) for take in takes], []
+    for voice in map(load_voice, voice_names):
+        paired = [_paired(voice.facts.dialect, take) for take in takes]
+        reading = _read(voice, takes[0], paired[0][0]) if any(pairs for _, pairs in paired) else None
+        found.append(
+            [
+                _compared(take, own, reading, pairs) if reading and pairs and own is not None else None
+                for take, own, (_, pairs) in zip(takes, measured, paired, strict=True)
+            ]
+        )
+    return found
+
+
+class _Reading(NamedTuple):
+    """A row for each of the voice's phones."""
+
+    phones: np.ndarray
+    means: np.ndarray
+    measures: np.ndarray
+
+
+def _read(voice: Voice, take: Take, said: Sequence[Phones]) -> _Reading:
+    words = zip(take.alignment.words, said, strict=True)
+    items = tuple(Item(Kind.WORD, word.label, sounds=as_sounds(phones)) for word, phones in words)
     (phrase,) = phrases(voice, Sentence(items), np.random.default_rng(0))
-    spans = _spans(real) - take.start
+    spans = phrase.spans * voice.facts.hop / voice.facts.sample_rate
+    return _Reading(np.array(sum(said, ())), phone_means(phrase), _with_durations(heard(voice, phrase, 0), spans))
+
+
+def _measured(take: Take) -> np.ndarray | None:
+    spans = np.array([phone[:2] for phone in take.alignment.phones]) - take.start
     try:
-        measured = np.column_stack([measure_phones(take.clip().samples, spans), np.log(np.diff(spans) + 0.01)])
+        return _with_durations(measure_phones(take.clip().samples, spans), spans)
     except UnusableFileError:  # such as a stretch of digital silence
         return None
-    seconds = np.diff(phrase.spans) * voice.facts.hop / voice.facts.sample_rate
-    synthetic = np.column_stack([heard(voice, phrase, 0), np.log(seconds + 0.01)])
+
+
+def _with_durations(measures: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    return np.column_stack([measures, np.log(np.diff(spans) + 0.01)])
+
+
+def _compared(take: Take, measures: np.ndarray, reading: _Reading, pairs: Sequence[_Pair]) -> Comparison:
     in_take, in_voice, ends_word = map(np.array, zip(*pairs, strict=True))
     return Comparison(
-        phone_means(phrase)[in_voice],
-        measured[in_take] - synthetic[in_voice],
-        np.array(sum(said, ()))[in_voice],
+        reading.means[in_voice],
+        measures[in_take] - reading.measures[in_voice],
+        reading.phones[in_voice],
         ends_word,
         np.array(take.heard)[in_take],
         np.full(len(pairs), take.utterance.sitting.speaker),
     )
 
 
-def _espeak_name(code: str) -> str:
-    language = load_language(code)
-    return "cmn" if language.pronouncer == "pinyin" else language.espeak
-
-
 def _keys(phones: Sequence[str]) -> list[tuple[str, ...]]:
     """The aligner's English is American and the voices' is British, so any vowel answers to any other."""
     return [("vowel",) if is_vowel(broad(phone)) else nearest_english(phone) for phone in phones]
-
-
-def _spans(phones: Sequence[Interval]) -> np.ndarray:
-    return np.array([phone[:2] for phone in phones])

@@ -20,7 +20,7 @@ from utterlab.corpus.audio import SAMPLE_RATE, levelled
 from utterlab.errors import UtterlabError
 from utterlab.jobs import Workers
 from utterlab.measure.pitch import pitch_hz
-from utterlab.recognition.errors import KINDS, count_errors, normalised
+from utterlab.recognition.errors import error_rate
 from utterlab.recognition.recogniser import prepare_recogniser
 from utterlab.simulation.casting import Casting
 from utterlab.simulation.patient import load_patient
@@ -104,9 +104,8 @@ def weakened(clone: Clone, strength: float) -> Clone:
 
 
 def word_error_rate(clips: Sequence[Clip], threads: int) -> float:
-    heard = " ".join(prepare_recogniser().transcribe([levelled(clip.at(SAMPLE_RATE)) for clip in clips], "en", threads))
-    errors = count_errors(normalised(" ".join(clip.text for clip in clips), "en"), normalised(heard, "en"))
-    return sum(errors[kind] for kind in KINDS) / errors["length"]
+    heard = prepare_recogniser().transcribe([levelled(clip.at(SAMPLE_RATE)) for clip in clips], "en", threads)
+    return error_rate([clip.text for clip in clips], heard, "en")
 
 
 def _spoken(voice: Clone | str, texts: Sequence[str], threads: int) -> list[Clip]:

@@ -16,6 +16,7 @@ from utterlab.errors import UnusableFileError
 from utterlab.jobs import Workers
 from utterlab.measure.pitch import pitch_hz
 from utterlab.measure.spectrum import FRAMES_PER_SECOND, as_interval, band_energies, is_loud, mel_edges, runs, triangles
+from utterlab.phones.languages import Language
 from utterlab.profiling.method import DEFAULT_EMBEDDING
 from utterlab.profiling.run import Run
 from utterlab.profiling.screening import Speech
@@ -37,6 +38,7 @@ class Take:
     end: float
     alignment: Alignment = Alignment((), ())  # noqa: RUF009 (frozen)
     heard: tuple[str, ...] = ()  # for each phone, the ARPAbet sound that it was most like instead, if any
+    espeak: str = ""  # the voice that reads its words, unless they are English
 
     @property
     def seconds(self) -> float:
@@ -83,7 +85,8 @@ def gather(run: Run, utterances: Sequence[Utterance], workers: Workers) -> Gathe
             if reason := _badly_timed(utterance, alignment, record.expected_phones):
                 skipped.append(Skipped(utterance.file, reason, utterance.sitting))
             else:
-                takes += _cut(utterance, alignment, heard_instead(tokens, alignment.phones), record.extent)
+                cut = _cut(utterance, alignment, heard_instead(tokens, alignment.phones), record.extent)
+                takes += [replace(take, espeak=_espeak_name(run.languages[speech.sitting.language])) for take in cut]
                 seconds += record.extent[1] - record.extent[0]
     wordless, unreadable = _without_words([u for u in usable if not u.text], workers)
     return Gathered(takes + wordless, speeches, skipped + unreadable, seconds)
@@ -91,7 +94,7 @@ def gather(run: Run, utterances: Sequence[Utterance], workers: Workers) -> Gathe
 
 def with_unmatched(gathered: Gathered, utterances: Sequence[Utterance], workers: Workers) -> Gathered:
     """Timbre needs no words, so a whole recording whose transcript does not fit it is still of use."""
-    mismatched = {item.file for item in gathered.skipped if item.reason.startswith("the transcript")}
+    mismatched = {item.file for item in gathered.skipped if item.blames_transcript}
     unmatched = [u for u in utterances if u.file in mismatched and u.end is None]
     takes, skipped = _without_words(unmatched, workers)
     if used := {take.utterance.file for take in takes}:
@@ -105,6 +108,10 @@ def _without_words(utterances: Sequence[Utterance], workers: Workers) -> tuple[l
     found = workers.map(_cut_untranscribed, utterances, "Reading")
     skipped = [item for item in found if isinstance(item, Skipped)]
     return [take for item in found if isinstance(item, list) for take in item], skipped
+
+
+def _espeak_name(language: Language) -> str:
+    return "" if language.code == "en" else "cmn" if language.pronouncer == "pinyin" else language.espeak
 
 
 def _unfit_turn(utterance: Utterance) -> str:

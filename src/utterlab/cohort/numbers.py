@@ -9,7 +9,6 @@ import numpy as np
 from utterlab.corpus.table import is_missing, parse_number
 
 _SPREADSHEET_ERROR = re.compile(r"#[^\d\s].*[!?]|#N[^\d\s]*|-?inf|none", re.IGNORECASE)  # #DIV/0!, #NV
-_SPACERS = re.compile(r"(?<=\d)[\s'’](?=\d{3}\b)")
 
 
 class NotANumberError(ValueError):
@@ -41,10 +40,5 @@ def to_numbers(cells: Sequence[str], thousands: str, *, percent: float = 1.0) ->
 def _number(cell: str, thousands: str, percent: float) -> float | None:
     if is_missing(cell) or _SPREADSHEET_ERROR.fullmatch(cell):
         return np.nan
-    text = _SPACERS.sub("", cell)
-    for mark in thousands:
-        if re.fullmatch(rf"[-−]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+([^\d\{mark}]\d+)?", text):
-            text = text.replace(mark, "")
-            break
-    value = parse_number(text)
+    value = parse_number(cell, thousands)
     return value * percent if value is not None and cell.endswith("%") else value

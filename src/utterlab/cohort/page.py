@@ -56,16 +56,15 @@ def _text(name: str, value: Any) -> str:
         return f"{value:,.0f}"
     if name in ("p", "p_holm") or name.endswith("_p"):
         return "<0.001" if value < 0.001 else f"{value:.3f}"
-    digits = (
-        4
-        if name.startswith("cosine")
-        else 1
-        if abs(value) >= 100 or name.startswith("age")
-        else 3
-        if abs(value) < 0.1
-        else 2
-    )
-    return f"{value:,.{digits}f}".replace("-", "−")
+    return f"{value:,.{_decimals(name, value)}f}".replace("-", "−")
+
+
+def _decimals(name: str, value: float) -> int:
+    if name.startswith("cosine"):
+        return 4
+    if abs(value) >= 100 or name.startswith("age"):
+        return 1
+    return 3 if abs(value) < 0.1 else 2
 
 
 def _grid(table: pd.DataFrame) -> list[list[Cell]]:

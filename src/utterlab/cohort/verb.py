@@ -17,7 +17,7 @@ from utterlab.cohort.reading import read_profiles, table_path
 from utterlab.cohort.results import Result, UnsupportedError
 from utterlab.cohort.selection import Cohort, Options, select
 from utterlab.corpus.settings import known_label
-from utterlab.errors import UsageError
+from utterlab.errors import UsageError, require_within
 from utterlab.files import as_list, format_csv, write_results
 from utterlab.jobs import Workers
 from utterlab.report.figures import figure_files, figure_style
@@ -77,13 +77,8 @@ def study(
 
     analyses = [analysis for section in SECTIONS.values() for analysis in section.values()]
     with Workers(1, progress=progress) as workers:
-        attempts = dict(
-            zip(
-                (a.__name__ for a in analyses),
-                workers.map(partial(_attempt, cohort), analyses, "Analysing"),
-                strict=True,
-            )
-        )
+        tried = workers.map(partial(_attempt, cohort), analyses, "Analysing")
+    attempts = dict(zip((analysis.__name__ for analysis in analyses), tried, strict=True))
     results = {name: found for name, found in attempts.items() if isinstance(found, Result)}
     left_out = {name: found for name, found in attempts.items() if isinstance(found, str)}
 
@@ -100,10 +95,7 @@ def study(
 def _check(options: Options, paths: Sequence[str]) -> None:
     if not paths:
         raise UsageError("name a table, or a folder of `profile` results")
-    if not _FEWEST_RESAMPLES <= options.resamples <= _MOST_RESAMPLES:
-        raise UsageError(f"--resamples must be from {_FEWEST_RESAMPLES} to {_MOST_RESAMPLES}")
-    if not 0 <= options.seed < 2**32:
-        raise UsageError(f"--seed must be from 0 to {2**32 - 1}")
+    require_within(resamples=(options.resamples, _FEWEST_RESAMPLES, _MOST_RESAMPLES), seed=(options.seed, 0, 2**32 - 1))
     if options.retest_sd is not None and not options.retest_sd > 0:
         raise UsageError("--retest-sd must be above 0")
 

@@ -26,7 +26,7 @@ _SLIP_SECONDS = 0.1  # by which turns overlap through careless timing alone
 class TranscriptFiles:
     """Pairs recordings with the files that transcribe them."""
 
-    def __init__(self, files: Sequence[Path]) -> None:
+    def __init__(self, files: Sequence[Path], *, passages: bool = True) -> None:
         recordings = [path for path in files if path.suffix.lower() in AUDIO_SUFFIXES]
         self._recordings_called = Counter(path.stem.casefold() for path in recordings)
         audio_folders = {path.parent for path in recordings}
@@ -34,21 +34,20 @@ class TranscriptFiles:
         self._beside: dict[tuple[Path | None, str], dict[str, Path]] = defaultdict(dict)
         self._unpaired: dict[Path, list[Path]] = defaultdict(list)
         self._paired_folders: set[Path] = set()
-        self.orphans: list[Path] = []  # timed transcripts whose recording is missing
+        self.orphans: list[Path] = []  # transcripts whose recording is missing
         for path in files:
-            suffix = path.suffix.lower()
-            marks_errors = path.parent.name == "annotation" and path.stem.startswith("arctic_")  # L2-ARCTIC's
-            if suffix not in TRANSCRIPT_SUFFIXES or marks_errors:
+            if (suffix := path.suffix.lower()) not in TRANSCRIPT_SUFFIXES:
                 continue
             stem = next((s for s in _stems(path) if s in self._recordings_called), "")
+            is_about_corpus = plain(path.stem).startswith(_NOT_PASSAGES)
             if (path.parent, stem) in taken:
                 self._beside[path.parent, stem][suffix] = path
                 self._paired_folders.add(path.parent)
             elif self._recordings_called[stem] == 1 and path.parent not in audio_folders:
                 self._beside[None, stem][suffix] = path  # as in audio/ beside transcripts/
-            elif suffix in TIMED_SUFFIXES:
+            elif suffix in TIMED_SUFFIXES or (not passages and not is_about_corpus):
                 self.orphans.append(path)
-            elif not plain(path.stem).startswith(_NOT_PASSAGES):
+            elif not is_about_corpus:
                 self._unpaired[path.parent].append(path)
 
     def of(self, audio: Path) -> dict[str, Path]:
@@ -100,7 +99,8 @@ def annotated(
         elif tiers.text and (text is None or tiers.others or len(tiers.text) > 1):
             return _from_turns(whole, [(turn, {}) for turn in tiers.text], tiers.others)
         elif tiers.words and (text is None or tiers.others or not tiers.phones):
-            whole, text = replace(whole, turns=tiers.words), " ".join(word.label for word in tiers.words)
+            whole = replace(whole, turns=_joined(tiers.words, tiers.others), words=tiers.words)
+            text = " ".join(word.label for word in tiers.words)
         elif text is None:
             raise UnusableFileError(f"{beside['.textgrid'].name} has no words, and there is no transcript beside it")
     return [whole if text is None else replace(whole, text=clean_transcript(participants_lines(text, *names)))]
@@ -168,6 +168,17 @@ def _from_turns(
             )
         )
     return results
+
+
+def _joined(words: Sequence[Interval], others: Sequence[Interval]) -> tuple[Interval, ...]:
+    """The turns that these words make. A pause is the speaker's own unless someone else talks in it."""
+    turns = [words[0]._replace(label="")]
+    for word in words[1:]:
+        if any(other.start < word.start and other.end > turns[-1].end for other in others):
+            turns.append(word._replace(label=""))
+        else:
+            turns[-1] = turns[-1]._replace(end=word.end)
+    return tuple(turns)
 
 
 def _without(turn: Interval, others: Sequence[Interval]) -> list[Interval]:

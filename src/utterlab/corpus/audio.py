@@ -11,7 +11,7 @@ import soundfile
 import soxr
 
 from utterlab.corpus.types import Utterance
-from utterlab.errors import UnusableFileError
+from utterlab.errors import SilentAudioError, UnusableFileError
 
 SAMPLE_RATE = 16_000
 AUDIO_SUFFIXES = frozenset(
@@ -78,7 +78,7 @@ def load_audio(path: Path, start: float = 0.0, end: float | None = None, channel
     if not np.isfinite(peak):
         raise UnusableFileError("the audio is damaged: it holds values that are not numbers")
     if peak < _SILENT_PEAK:
-        raise UnusableFileError("the audio is silent")
+        raise SilentAudioError("the audio is silent")
     samples *= _PEAK / peak
     return Audio(samples, start, float(np.asarray(clipped)[channel]), float(_PEAK / peak))
 
@@ -90,6 +90,11 @@ def load_speech(utterance: Utterance) -> Audio:
     if parts and sum(map(len, parts)) < SHORTEST_SECONDS * SAMPLE_RATE:
         raise UnusableFileError("the speaker's turns lie outside the recording")
     return replace(audio, samples=np.concatenate(parts)) if parts else audio
+
+
+def is_audible(samples: np.ndarray) -> bool:
+    """Whether `load_audio` would take them."""
+    return bool(np.ptp(samples) >= 2 * _SILENT_PEAK)
 
 
 def levelled(samples: np.ndarray) -> np.ndarray:

@@ -39,12 +39,14 @@ def read_corpus(
     root = path if path.is_dir() else path.parent
     source = Source(path, load_settings(Path(settings) if settings else None, root), out)
     entries = next(found for layout in LAYOUTS if (found := layout(source)) is not None)
-    transcripts = TranscriptFiles(_transcript_candidates(source, entries) if transcribed else [])
+    candidates = _transcript_candidates(source, entries) if transcribed else []
+    transcripts = TranscriptFiles(candidates, passages=source.settings.passage)
     entries, notes = _with_speakers(entries, source, transcripts)
     entries = entries if transcribed else [replace(entry, text=None) for entry in entries]
 
-    # A corpus that lists its own texts may hold other annotations, as L2-ARCTIC does.
-    orphans = transcripts.orphans if path.is_dir() and not (entries and all(e.text for e in entries)) else []
+    # A corpus that lists its own texts may hold annotations of other kinds.
+    lists_texts = entries and all(entry.text or entry.problem for entry in entries)
+    orphans = transcripts.orphans if path.is_dir() and not lists_texts else []
     results: list[Utterance | Skipped] = [
         Skipped(source.name(orphan), "there is no recording of the same name") for orphan in orphans
     ]
@@ -65,7 +67,9 @@ def read_corpus(
 def _transcript_candidates(source: Source, entries: Sequence[Entry]) -> list[Path]:
     """The corpus's files, and those beside any recording that a manifest lists elsewhere."""
     elsewhere = {entry.audio.parent for entry in entries} - {path.parent for path in source.files}
-    return [*source.files, *(path for folder in elsewhere if folder.is_dir() for path in sorted(folder.iterdir()))]
+    beside = [path for folder in elsewhere if folder.is_dir() for path in sorted(folder.iterdir())]
+    unwanted = {path for entry in entries for path in entry.not_transcripts}
+    return [path for path in (*source.files, *beside) if path not in unwanted]
 
 
 def _with_speakers(entries: list[Entry], source: Source, transcripts: TranscriptFiles) -> tuple[list[Entry], list[str]]:

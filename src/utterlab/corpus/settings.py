@@ -13,7 +13,15 @@ from utterlab.files import read_text
 
 SETTINGS_FILE = "corpus.toml"
 SEVERITIES = ("control", "mild", "moderate", "severe")
-_TYPES = {"columns": dict, "labels": dict, "severity_scale": str, "date_order": str, "participant": str}
+_TYPES = {
+    "columns": dict,
+    "labels": dict,
+    "severity_scale": str,
+    "date_order": str,
+    "participant": str,
+    "passage": bool,
+}
+_TYPE_NAMES = {dict: "a table", str: "text in quotes", bool: "true or false"}
 
 
 def plain(text: str) -> str:
@@ -37,6 +45,7 @@ class Settings:
     severity_scale: str = ""
     date_order: str = ""
     participant: str = ""
+    passage: bool = True  # whether a text with no recording of its name may be what everyone read
 
     def column(self, heading: str) -> str | None:
         return self.columns.get(plain(heading)) or _vocabulary()["columns"].get(plain(heading))
@@ -66,7 +75,7 @@ def _validated(data: dict) -> Settings:
         if key not in _TYPES:
             raise ValueError(f"unknown field '{key}'; the fields are {', '.join(_TYPES)}")
         if not isinstance(value, _TYPES[key]):
-            raise ValueError(f"'{key}' must be {'a table' if _TYPES[key] is dict else 'text in quotes'}")
+            raise ValueError(f"'{key}' must be {_TYPE_NAMES[_TYPES[key]]}")
     if data.get("severity_scale", "intelligibility") != "intelligibility":
         raise ValueError("'severity_scale' must be \"intelligibility\"; map other scales under [labels.severity]")
     if not re.fullmatch("day-first|month-first", data.get("date_order", "day-first")):

@@ -21,8 +21,7 @@ MOST_ROWS = 5_000_000
 _HEADING_SEARCH_ROWS = 30
 _MISSING = frozenset({"", "na", "n/a", "n.a.", "nan", "null", "unknown", "?", "-", "–", "—", ".", "#n/a"})
 _SUMMARY = re.compile(r"(?i)(?:(?:grand )?totals?|mean|average|median|gesamt|totaal):?")  # a row under the speakers
-# Thousands, where the mark cannot be a decimal one: `1,200.5` or `1 200`.
-_GROUPED = re.compile(r"[+-]?\d{1,3}(?:([,.])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+|([ '])\d{3}(?:\2\d{3})*(?:[.,]\d+)?)")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[., '’])\d{3}(?:\1\d{3})*(?P<fraction>(?!\1)[.,]\d+)?")
 
 Grid = list[list[str]]
 
@@ -118,10 +117,14 @@ def is_missing(cell: str) -> bool:
     return cell.casefold() in _MISSING
 
 
-def parse_number(cell: str) -> float | None:
-    """A number with a decimal point or comma; None for anything else."""
+def parse_number(cell: str, thousands: str = "") -> float | None:
+    """A number with a decimal point or comma; None for anything else.
+
+    `1 200` and `1,200.5` can be read one way only. `1,200` is 1.2 unless its mark is among `thousands`.
+    """
     text = unicodedata.normalize("NFKC", cell).replace("−", "-").removesuffix("%").strip()
-    if grouped := _GROUPED.fullmatch(text):
-        text = text.replace(grouped[1] or grouped[2], "")
+    grouped = _GROUPED.fullmatch(text)
+    if grouped and (grouped["fraction"] or grouped["mark"] in f"{thousands} '’"):
+        text = text.replace(grouped["mark"], "")
     is_number = re.fullmatch(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,2})?", text)
     return float(text.replace(",", ".")) if is_number else None

@@ -87,6 +87,7 @@ class Utterance:
     end: float | None = None  # set wherever the corpus itself says when this speaker talks
     channel: int | None = None
     turns: tuple[Interval, ...] = ()  # when this speaker talks, where that is known but not what is said when
+    words: tuple[Interval, ...] = ()  # where each word lies within those turns, if that is known too
     textgrid: Path | None = None  # holds this speaker's phone boundaries
     speaker_tier: str = ""  # whose tiers to read, in a TextGrid with several speakers
     material: Material = Material.SPEECH
@@ -109,6 +110,7 @@ class Entry:
     fields: Mapping[str, str] = field(default_factory=dict)  # as a row of a speakers sheet would give them
     where: str = ""  # the place in a manifest, for messages
     problem: str = ""  # why it must be skipped
+    not_transcripts: tuple[Path, ...] = ()  # files of its name that only look like transcripts
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,7 @@ class Skipped:
     file: str
     reason: str
     sitting: Sitting | None = None
+    blames_transcript: bool = False  # the recording itself is fine
 
 
 @dataclass(frozen=True)

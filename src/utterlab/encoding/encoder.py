@@ -12,7 +12,8 @@ import numpy as np
 from utterlab.encoding.backbones import WHISPER_BASE, Backbone
 from utterlab.errors import UsageError, UtterlabError
 from utterlab.files import digest, safe_name
-from utterlab.models import onnx_session, prepared
+from utterlab.inference import onnx_session
+from utterlab.models import prepared
 
 GRAPH_VERSION = 1  # raise it when the exported graph changes
 

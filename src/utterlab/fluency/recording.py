@@ -11,22 +11,21 @@ from utterlab.alignment.voices import Timbre
 from utterlab.corpus.audio import fingerprint, load_speech
 from utterlab.corpus.types import Utterance
 from utterlab.errors import UnusableFileError
-from utterlab.files import WORK_FOLDER, digest, remembered
+from utterlab.files import digest, remembered
 from utterlab.measure.pitch import pitch_hz
 from utterlab.measure.silence import measure_silence
-from utterlab.recognition.recogniser import transcribe
 
-FORMAT_VERSION = 2  # raise it when these values change; older ones are then measured again
+FORMAT_VERSION = 3  # raise it when these values change; older ones are then measured again
 
 
-def measure_recording(out: Path, threads: int, utterance: Utterance) -> dict[str, Any]:
+def measure_recording(work: Path, utterance: Utterance) -> dict[str, Any]:
     """Its values, or its `problem`."""
     u = utterance
     try:
         with _opening():
             stamp = fingerprint(u.audio), u.audio.stat().st_mtime_ns
-        key = digest(FORMAT_VERSION, *stamp, u.start, u.end, u.channel, u.turns, u.sitting.language)
-        return remembered(out / WORK_FOLDER / "metrics" / f"{key}.json", lambda: _values(u, threads))
+        key = digest(FORMAT_VERSION, *stamp, u.start, u.end, u.channel, u.turns)
+        return remembered(work / f"{key}.json", lambda: _values(u))
     except UnusableFileError as error:
         return {"problem": str(error)}
 
@@ -40,7 +39,7 @@ def _opening() -> Iterator[None]:
         raise UnusableFileError(f"the file cannot be opened: {error.strerror}") from error
 
 
-def _values(utterance: Utterance, threads: int) -> dict[str, Any]:
+def _values(utterance: Utterance) -> dict[str, Any]:
     with _opening():
         samples = (audio := load_speech(utterance)).samples
     silence, pitch = measure_silence(samples), pitch_hz(samples)
@@ -52,5 +51,4 @@ def _values(utterance: Utterance, threads: int) -> dict[str, Any]:
         "pitch_hz": float(np.median(pitch[pitch > 0])) if pitch.any() else None,
         "rms": silence.speech_rms / audio.gain,
         "timbre": timbre.embed([np.concatenate(pieces)])[0].tolist() if pieces else None,
-        "heard": transcribe(samples, utterance.sitting.language, threads),
     }

@@ -1,7 +1,6 @@
 """From recordings' values and their words to the rows of the tables."""
 
 import json
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -9,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from utterlab.corpus.types import Utterance
-from utterlab.recognition.errors import KINDS, count_errors, normalised
+from utterlab.recognition.errors import KINDS, Errors, count_errors, normalised, words_of
 
 ENCODER = "utterlab timbre projection"
 
@@ -26,7 +25,7 @@ class Measured(NamedTuple):
     utterance: Utterance
     values: dict[str, Any]
     texts: Texts
-    errors: dict[str, dict[str, int]]  # by column, such as wer_spoken
+    errors: dict[str, Errors]  # by column, such as wer_spoken
 
 
 def texts_of(utterance: Utterance) -> Texts:
@@ -44,12 +43,9 @@ def texts_of(utterance: Utterance) -> Texts:
 
 def with_errors(utterance: Utterance, values: dict[str, Any]) -> Measured:
     language = utterance.sitting.language
-    texts, heard = (
-        Texts(*(normalised(text, language) for text in texts_of(utterance))),
-        normalised(values["heard"], language),
-    )
+    texts = Texts(*(normalised(text, language) for text in texts_of(utterance)))
     errors = {
-        f"{rate}_{name}": count_errors(text, heard, characters=rate == "cer")
+        f"{rate}_{name}": count_errors(text, values["heard"], language, characters=rate == "cer")
         for rate in ("wer", "cer")
         for name, text in (("intended", texts.intended), ("spoken", texts.spoken))
         if text
@@ -67,7 +63,8 @@ def summarise(recordings: Sequence[Measured]) -> Row:
     pitches = [r.values["pitch_hz"] for r in recordings if r.values["pitch_hz"]]
 
     def rate(name: str) -> float | None:
-        return float(sum(len(getattr(r.texts, name).split()) for r in recordings) / minutes) if minutes else None
+        words = sum(len(words_of(getattr(r.texts, name), sitting.language)) for r in recordings)
+        return float(words / minutes) if minutes else None
 
     row: Row = {"dataset": sitting.dataset, "speaker_id": sitting.speaker, "visit": sitting.visit, "task": sitting.task}
     row |= {
@@ -79,9 +76,10 @@ def summarise(recordings: Sequence[Measured]) -> Row:
         "energy_rms": float(np.sqrt(np.average(rms**2, weights=seconds - silent))),
     }
     for name in ("wer_intended", "wer_spoken", "cer_intended", "cer_spoken"):
-        counts = sum((Counter(r.errors.get(name, {})) for r in recordings), Counter[str]())
-        parts = {name: sum(counts[kind] for kind in KINDS), **{f"{name}_{kind}": counts[kind] for kind in KINDS}}
-        row |= {column: count / counts["length"] if counts["length"] else None for column, count in parts.items()}
+        each = [r.errors.get(name, Errors(0, 0, 0, 0)) for r in recordings]
+        errors = Errors(*map(sum, zip(*each, strict=True)))
+        counts = {name: errors.total} | {f"{name}_{kind}": getattr(errors, kind) for kind in KINDS}
+        row |= {column: count / errors.length if errors.length else None for column, count in counts.items()}
     return row
 
 

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from utterlab.corpus.skipping import no_result, skipped_csv
 from utterlab.corpus.types import Skipped
-from utterlab.files import format_csv, write_results
+from utterlab.files import WORK_FOLDER, format_csv, write_results
 from utterlab.fluency.recording import measure_recording
 from utterlab.fluency.summary import ENCODER, Row, consistency, summarise, with_errors
 from utterlab.jobs import Workers
 from utterlab.profiling.run import sitting_order, start_run
+from utterlab.recognition.batches import transcribe_all
 from utterlab.recognition.recogniser import DEFAULT_RECOGNISER, prepare_recogniser
 
 
@@ -37,17 +38,19 @@ def metrics(
     pool = Workers(workers, progress=progress)
     run = start_run(corpus, out, language, settings=settings, participant=participant, realign=True)
     folder, utterances, skipped = run.store.out, run.corpus.utterances, list(run.corpus.skipped)
-    prepare_recogniser()
+    recogniser, work = prepare_recogniser(), folder / WORK_FOLDER / "metrics"
+    pool.stay_here_if(run.is_under(1.5))
     with pool:
-        found = pool.map(
-            partial(measure_recording, folder, pool.threads_each(len(utterances))), utterances, "Measuring"
-        )
+        heard = transcribe_all(recogniser, utterances, work, pool)
+        found = pool.map(partial(measure_recording, work), utterances, "Measuring")
     sittings = defaultdict(list)
-    for utterance, values in zip(utterances, found, strict=True):
+    for utterance, values, text in zip(utterances, found, heard, strict=True):
         if "problem" in values:
             skipped.append(Skipped(utterance.file, values["problem"], utterance.sitting))
+        elif isinstance(text, Skipped):
+            skipped.append(text)
         else:
-            sittings[utterance.sitting].append(with_errors(utterance, values))
+            sittings[utterance.sitting].append(with_errors(utterance, values | {"heard": text}))
     if not sittings:
         raise no_result(skipped, None)
 

@@ -84,8 +84,5 @@ def _read(sentence: str) -> tuple[Kind, str]:
         return Kind.PARTING if PATTERNS["parting"].search(whole) else Kind.GREETING, words
     if later := re.search(r"\b(do|did|are|have|can|is|does) (you|it|your)\b.*", words):  # heard without its commas
         return Kind.CLOSED, later[0]
-    return (
-        Kind.CHECK
-        if re.match("(you|your|you're)\\b", words) and not PATTERNS["reassuring"].search(whole)
-        else Kind.COMMENT
-    ), words
+    is_recap = re.match(r"(you|your|you're)\b", words) and not PATTERNS["reassuring"].search(whole)
+    return Kind.CHECK if is_recap else Kind.COMMENT, words

@@ -14,7 +14,7 @@ from utterlab.corpus.transcript import clean_transcript
 from utterlab.corpus.types import Alignment, Material, Utterance
 from utterlab.encoding.encoder import Encoder, load_encoder
 from utterlab.encoding.tokens import Window, embed, windows
-from utterlab.errors import UnusableFileError
+from utterlab.errors import UnusableFileError, WrongTranscriptError
 from utterlab.files import digest, read_text
 from utterlab.measure.acoustics import measure_acoustics
 from utterlab.measure.pitch import pitch_hz
@@ -107,7 +107,15 @@ class _Job:
         u = self.utterance
         paths = [u.audio, u.textgrid, self._corrected_text, self._corrected_turns]
         files = [(fingerprint(path), path.stat().st_mtime_ns) if path and path.exists() else None for path in paths]
-        what = (u.text or self.plan.transcribe, u.start, u.end, u.channel, u.turns, u.speaker_tier, u.material.value)
+        what = (
+            u.text or self.plan.transcribe,
+            u.start,
+            u.end,
+            u.channel,
+            u.words or u.turns,
+            u.speaker_tier,
+            u.material.value,
+        )
         return digest(files, what, self.language.pronunciation_digest())
 
     def _new_record(self) -> Record:
@@ -131,7 +139,7 @@ class _Job:
         except UnclearVoicesError as error:
             return replace(record, problem=str(error), turns=error.turns)
         except UnusableFileError as error:
-            return replace(record, problem=str(error))
+            return replace(record, problem=str(error), blames_transcript=isinstance(error, WrongTranscriptError))
         except OSError as error:
             return replace(record, problem=f"the file cannot be opened: {error.strerror}")
         except (ValueError, IndexError, RuntimeError, MemoryError) as error:
@@ -157,10 +165,10 @@ class _Job:
         if utterance.textgrid:
             return Aligned(fit_given(read_alignment(utterance.textgrid, utterance.speaker_tier), self.audio))
         if not words:
-            raise UnusableFileError(f"the transcript has no words in {self.language.name}; check --language")
+            raise WrongTranscriptError(f"the transcript has no words in {self.language.name}; check --language")
         aligner = Aligner(self.audio, words)
         if self._corrected_turns:
             return Aligned(aligner.align(read_tiers(self._corrected_turns, "participant").text))
         if utterance.turns:
-            return Aligned(aligner.align(utterance.turns))
+            return Aligned(aligner.align(utterance.words or utterance.turns))
         return aligner.align_one_voice(pitch, lambda: self.plan.encoder(DEFAULT_EMBEDDING))

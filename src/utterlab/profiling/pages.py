@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from utterlab.corpus.synthetic import excerpt
 from utterlab.corpus.types import Skipped
-from utterlab.files import digest, safe_name, write_text
+from utterlab.files import digest, safe_name
 from utterlab.phones.contrasts import CONSONANT_CONTRASTS, CONTRASTS
 from utterlab.profiling.calibration import FEWEST_CONTROLS_FOR_Z, Controls
 from utterlab.profiling.projection import Crossing
@@ -140,7 +140,7 @@ def write_pages(
     report = _render(
         "report.html", sections, private=False, full=full, people=len(people), skipped=skipped, notes=notes
     )
-    write_text(store.out / "report.html", report)
+    store.renew("report.html", report)
     return list(own)
 
 

@@ -12,7 +12,7 @@ from utterlab.corpus.skipping import skipped_csv
 from utterlab.corpus.types import Corpus, Sitting, Skipped, Utterance
 from utterlab.encoding.encoder import prepare
 from utterlab.errors import UsageError, UtterlabError
-from utterlab.files import WORK_FOLDER, write_text
+from utterlab.files import WORK_FOLDER
 from utterlab.jobs import Workers
 from utterlab.phones.identify import other_language
 from utterlab.phones.languages import Language, built_in_languages, load_language
@@ -92,7 +92,7 @@ class Run:
     def write_skipped(self, speeches: Iterable[Speech]) -> list[Skipped]:
         skipped = [*self.corpus.skipped, *(item for speech in speeches for item in speech.skipped)]
         skipped.sort(key=lambda item: item.file)
-        write_text(self.store.out / "skipped.csv", skipped_csv(skipped))
+        self.store.renew("skipped.csv", skipped_csv(skipped))
         return skipped
 
     def tidy(self, speeches: Iterable[Speech], pages: Iterable[Path]) -> None:

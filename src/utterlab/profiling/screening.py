@@ -61,7 +61,10 @@ def screen(store: Store, utterances: Sequence[Utterance]) -> Speech:
             store.publish(path, text)
         published += files
         if problem:
-            skipped.append(Skipped(utterance.file, problem + _advice(store, utterance, record), sitting))
+            blames_transcript = record.blames_transcript or not record.problem
+            skipped.append(
+                Skipped(utterance.file, problem + _advice(store, utterance, record), sitting, blames_transcript)
+            )
             continue
         kept.append((utterance, dropped))
         fingerprints.add(record.fingerprint)

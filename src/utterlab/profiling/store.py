@@ -1,6 +1,7 @@
 """What is kept of each utterance under `--out`, so that a run resumes and redoes only what changed."""
 
 import json
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +17,7 @@ from utterlab.measure.acoustics import Acoustics
 from utterlab.profiling.method import Embedding
 
 FORMAT_VERSION = 1  # raise it when the aligner or these files change; older ones are then made again
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Record:
 
     key: str  # of everything that it was made from
     problem: str = ""
+    blames_transcript: bool = False
     alignment: Alignment = Alignment((), ())  # noqa: RUF009 (frozen)
     acoustics: Acoustics | None = None
     extent: tuple[float, float] = (0.0, 0.0)
@@ -87,9 +90,19 @@ class Store:
 
     def publish(self, path: Path, text: str) -> None:
         """Write a file that the user may edit, unless they have."""
+        if not self.is_edited(path) and not (path.exists() and path.read_bytes() == text.encode()):
+            self._write(path, text)
+
+    def renew(self, name: str, text: str) -> None:
+        """Write a result that must be up to date. If the user has edited it, theirs gets another name."""
+        path = self.out / name
+        if self.is_edited(path) and path.read_bytes() != text.encode():
+            aside = path.replace(path.with_stem(f"{path.stem}-edited-{digest(path.read_bytes())[:6]}"))
+            _log.warning("%s was edited or is not from this command; it is kept as %s", path, aside.name)
+        self._write(path, text)
+
+    def _write(self, path: Path, text: str) -> None:
         receipt = self._receipt(path, text.encode())
-        if self.is_edited(path) or (path.exists() and path.read_bytes() == text.encode()):
-            return
         receipt.parent.mkdir(parents=True, exist_ok=True)
         receipt.touch()
         write_text(path, text)

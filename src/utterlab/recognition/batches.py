@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from utterlab.corpus.audio import SAMPLE_RATE, fingerprint, load_audio
+from utterlab.corpus.audio import SAMPLE_RATE, SHORTEST_SECONDS, fingerprint, is_audible, load_audio
 from utterlab.corpus.types import Skipped, Utterance
 from utterlab.errors import UnusableFileError
 from utterlab.files import digest, remembered
@@ -15,6 +15,7 @@ from utterlab.recognition.pieces import pieces
 from utterlab.recognition.recogniser import Recogniser
 
 _FILES_A_JOB, _MOST_PIECES_A_JOB = 32, 12
+_SHORTEST_SAMPLES = SHORTEST_SECONDS * SAMPLE_RATE + 2  # even once its times are rounded
 _BRIEF_SECONDS = 100  # done before workers would have started
 
 
@@ -26,12 +27,9 @@ def transcribe_all(
     by_language = defaultdict(list)
     for piece in sorted((p for own in cut if isinstance(own, list) for p in own), key=lambda p: -_seconds(p)):
         by_language[piece.sitting.language].append(piece)
-    is_brief = not workers.cluster and sum(_seconds(p) for own in by_language.values() for p in own) < _BRIEF_SECONDS
-    size = (
-        _MOST_PIECES_A_JOB
-        if is_brief
-        else min(sum(map(len, by_language.values())) // (2 * workers.count) + 4, _MOST_PIECES_A_JOB)
-    )
+    seconds = [_seconds(piece) for own in by_language.values() for piece in own]
+    is_brief = workers.is_automatic and sum(seconds) < _BRIEF_SECONDS
+    size = _MOST_PIECES_A_JOB if is_brief else min(len(seconds) // (2 * workers.count) + 4, _MOST_PIECES_A_JOB)
     batches = [own[start : start + size] for own in by_language.values() for start in range(0, len(own), size)]
     job = partial(_heard, recogniser, work, workers.threads_each(1 if is_brief else len(batches)))
     found = workers.map(job, batches, "Transcribing", len, here=is_brief)
@@ -47,10 +45,17 @@ def _cut(recogniser: Recogniser, utterances: Sequence[Utterance]) -> list[list[U
     def pieces_of(u: Utterance) -> list[Utterance] | Skipped:
         try:
             recogniser.require(u.sitting.language)
-            spans = pieces(load_audio(u.audio, u.start, u.end, u.channel).samples)
+            audio = load_audio(u.audio, u.start, u.end, u.channel)
         except (UnusableFileError, OSError) as error:
             return Skipped(u.file, str(error), u.sitting)
-        return [replace(u, start=u.start + s.start / SAMPLE_RATE, end=u.start + s.stop / SAMPLE_RATE) for s in spans]
+        turns = [(audio.index(turn.start), audio.index(turn.end)) for turn in u.turns] or [(0, len(audio.samples))]
+        spans = [
+            (u.start + (first + piece.start) / SAMPLE_RATE, u.start + (first + piece.stop) / SAMPLE_RATE)
+            for first, last in turns
+            if last - first > _SHORTEST_SAMPLES and is_audible(audio.samples[first:last] / audio.gain)
+            for piece in pieces(audio.samples[first:last])
+        ]
+        return [replace(u, start=start, end=end, turns=(), words=()) for start, end in spans]
 
     return list(map(pieces_of, utterances))
 

@@ -71,14 +71,25 @@ def _sinks(checkpoint: Checkpoint) -> list[int]:
     return sorted(torch.cat(output.cross_attentions).mean((0, 1, 2)).topk(SINKS).indices.tolist())
 
 
+class _FromMemory(TransformersConverter):
+    """Spares writing the weights and reading them back. `folder` holds the rest."""
+
+    def __init__(self, model: Any, folder: Path) -> None:
+        super().__init__(str(folder), copy_files=["tokenizer.json"])
+        self._model = model
+
+    def load_model(self, *_: object, **__: object) -> Any:
+        return self._model
+
+
 def _for_ctranslate2(checkpoint: Checkpoint, folder: Path) -> None:
     config = folder / "config.json"
     own = json.loads(config.read_bytes()) if config.exists() else {}
     with TemporaryDirectory(prefix=".", dir=folder) as temporary:
         saved, converted = Path(temporary) / "saved", Path(temporary) / "converted"
-        for part in checkpoint:
+        for part in (checkpoint.model.config, checkpoint.tokenizer):
             part.save_pretrained(saved)
-        TransformersConverter(str(saved), copy_files=["tokenizer.json"]).convert(str(converted), quantization="int8")
+        _FromMemory(checkpoint.model, saved).convert(str(converted), quantization="int8")
         for path in converted.iterdir():
             path.replace(folder / path.name)
     # Both libraries call their settings config.json, and each passes over the other's.

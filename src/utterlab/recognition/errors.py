@@ -1,31 +1,52 @@
-"""Word and character error rates, split into their kinds."""
+"""Word and character errors, split into their kinds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import jiwer
 
 from utterlab.phones.spoken import english_words, written_words
 
 KINDS = ("deletions", "substitutions", "insertions")
+_UNSPACED = ("zh", "ja", "th")
+
+
+class Errors(NamedTuple):
+    deletions: int
+    substitutions: int
+    insertions: int
+    length: int  # of the reference
+
+    @property
+    def total(self) -> int:
+        return self.deletions + self.substitutions + self.insertions
+
+    @property
+    def capped(self) -> int:
+        """No more than the reference is long, so that one runaway output cannot decide."""
+        return min(self.total, self.length)
 
 
 def normalised(text: str, language: str) -> str:
     return " ".join(english_words(text) if language == "en" else written_words(text))
 
 
-def count_errors(reference: str, heard: str, *, characters: bool = False) -> dict[str, int]:
-    """Of normalised texts: each kind of error, and the reference's `length`."""
-    result = (jiwer.process_characters if characters else jiwer.process_words)(reference, heard)
-    return {kind: getattr(result, kind) for kind in KINDS} | {
-        "length": result.hits + result.substitutions + result.deletions
-    }
+def words_of(text: str, language: str) -> list[str]:
+    """In a script without spaces, each character counts as a word."""
+    words = normalised(text, language).split()
+    return list("".join(words)) if language in _UNSPACED else words
 
 
-def capped_error_rate(texts: Sequence[str], heard: Sequence[str], language: str, *, characters: bool = False) -> float:
-    """No utterance counts for more errors than its length, so that one runaway output cannot decide."""
-    counts = [
-        count_errors(normalised(text, language), normalised(own, language), characters=characters)
-        for text, own in zip(texts, heard, strict=True)
-    ]
-    errors = sum(min(sum(count[kind] for kind in KINDS), count["length"]) for count in counts)
-    return errors / max(sum(count["length"] for count in counts), 1)
+def count_errors(reference: str, heard: str, language: str, *, characters: bool = False) -> Errors:
+    space = "" if characters and language in _UNSPACED else " "
+    process = jiwer.process_characters if characters else jiwer.process_words
+    found = process(space.join(words_of(reference, language)), space.join(words_of(heard, language)))
+    length = found.hits + found.substitutions + found.deletions
+    return Errors(found.deletions, found.substitutions, found.insertions, length)
+
+
+def error_rate(
+    texts: Iterable[str], heard: Iterable[str], language: str, *, characters: bool = False, capped: bool = False
+) -> float:
+    counts = [count_errors(*pair, language, characters=characters) for pair in zip(texts, heard, strict=True)]
+    return sum(count.capped if capped else count.total for count in counts) / max(sum(c.length for c in counts), 1)

@@ -9,7 +9,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from utterlab.corpus.audio import SAMPLE_RATE
-from utterlab.models import onnx_session
+from utterlab.inference import onnx_session
 from utterlab.recognition.padding import WINDOW_FRAMES, thinned
 from utterlab.recognition.pieces import halves
 

@@ -39,7 +39,7 @@ class Casting:
     def speaker(self, patient: Patient, threads: int = 1) -> Speaker:
         require_within(pitch=(self.pitch, *_PITCHES), age=(self.age, *_AGES))
         clone = self._clone()
-        voice = load_voice(clone.base if clone else str(self.voice))
+        voice = load_voice(clone.base if clone else str(self.voice), threads)
         given = [(group, text) for group in ("emotion", "accent", "shift") for text in getattr(self, group)]
         shifts = [load_shift(text, group, voice.name) for group, text in given]
         habits, update = sum((part for part, _ in shifts), Habits()), _total([part for _, part in shifts])

@@ -39,9 +39,8 @@ class Dice:
         rng = self.stream(purpose)
         count = int(expected + rng.random())
         waits = rng.exponential(size=len(weights))
-        return sorted((i for i, weight in enumerate(weights) if weight > 0), key=lambda i: waits[i] / weights[i])[
-            :count
-        ]
+        possible = (index for index, weight in enumerate(weights) if weight > 0)
+        return sorted(possible, key=lambda index: waits[index] / weights[index])[:count]
 
     def choose(self, purpose: str, options: Sequence[Option]) -> Option:
         return options[int(self.stream(purpose).integers(len(options)))]

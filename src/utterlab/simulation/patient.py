@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from utterlab.errors import UsageError, UtterlabError
+from utterlab.errors import UsageError, UtterlabError, require_within
 from utterlab.files import read_text
 from utterlab.phones.contrasts import CONTRAST_NAMES
 from utterlab.voice.habits import Habits
@@ -69,8 +69,7 @@ def preset_names() -> list[str]:
 
 def load_patient(name: str | Path, severity: float | None = None) -> Patient:
     """A preset, a file, or several joined by `+`. Without a severity, each part keeps its own."""
-    if severity is not None and not 0 <= severity <= 1:
-        raise UsageError("--severity must be from 0 to 1")
+    require_within(severity=(severity, 0, 1))
     parts = [str(name)] if Path(name).is_file() else str(name).split("+")
     return combined([_at_severity(_load(part.strip()), severity) for part in parts])
 

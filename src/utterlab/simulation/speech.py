@@ -1,13 +1,15 @@
 """Simulated speech with its labels, and its files."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from utterlab.corpus.synthetic import write_synthetic
+from utterlab.corpus.synthetic import check_target, is_synthetic, write_synthetic
+from utterlab.errors import UsageError
 from utterlab.files import write_text
 from utterlab.simulation.coded import is_coded
 from utterlab.simulation.labels import as_chat, as_dictionary, as_textgrid, intended_words, spoken_words
@@ -18,6 +20,24 @@ from utterlab.voice.piper import Voice
 from utterlab.voice.synthesis import Chunk, Convert, Event, synthesise
 
 FORMAT_VERSION = 1
+LABEL_SUFFIXES = (".json", ".TextGrid", ".cha")
+
+
+def labels_of(audio: Path) -> dict[str, Any]:
+    """What `save` wrote beside it; empty for any other file."""
+    try:
+        about = json.loads(audio.with_suffix(".json").read_bytes())
+        return about if about["synthetic"] else {}
+    except (OSError, ValueError, KeyError, TypeError):
+        return {}
+
+
+def check_free(audio: Path, suffixes: Iterable[str] = LABEL_SUFFIXES) -> None:
+    """Files of the same name may be the transcripts of a real recording."""
+    check_target(audio)
+    taken = [path for suffix in suffixes if (path := audio.with_suffix(suffix)).exists()]
+    if taken and not is_synthetic(audio) and not labels_of(audio):
+        raise UsageError(f"{taken[0]} is not from `speak` and would be overwritten; choose another --out")
 
 
 @dataclass(frozen=True)
@@ -47,7 +67,7 @@ class Speech:
 
     def save(self, path: str | Path, *, textgrid: bool = False, chat: bool = False) -> None:
         """The audio, and its JSON beside it. Earlier labels of this name are rewritten, so that none goes stale."""
-        path = Path(path)
+        check_free(path := Path(path))
         comment = write_synthetic(path, self.samples, self.sample_rate, self.notice)
         if textgrid or path.with_suffix(".TextGrid").exists():
             write_text(path.with_suffix(".TextGrid"), as_textgrid(self.timeline, self.seconds))
@@ -61,10 +81,8 @@ class Speech:
             "sample_rate": self.sample_rate,
         }
         events = ",\n  ".join(json.dumps(event, ensure_ascii=False) for event in self.events)
-        write_text(
-            path.with_suffix(".json"),
-            f'{json.dumps(about, ensure_ascii=False, indent=1)[:-2]},\n "events": [\n  {events}\n ]\n}}\n',
-        )
+        opening = json.dumps(about, ensure_ascii=False, indent=1).removesuffix("\n}")
+        write_text(path.with_suffix(".json"), f'{opening},\n "events": [\n  {events}\n ]\n}}\n')  # an event a line
 
 
 @dataclass(frozen=True)

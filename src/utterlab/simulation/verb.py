@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from utterlab.corpus.synthetic import check_target
 from utterlab.errors import UsageError
 from utterlab.files import as_list
 from utterlab.jobs import Workers
@@ -11,7 +10,7 @@ from utterlab.simulation.batch import Batch, speak_lines
 from utterlab.simulation.casting import Casting
 from utterlab.simulation.likeness import like_speaker
 from utterlab.simulation.patient import Patient, combined, load_patient
-from utterlab.simulation.speech import Speech
+from utterlab.simulation.speech import Speech, check_free
 from utterlab.voice.synthesis import Chunk
 
 
@@ -48,7 +47,7 @@ def speak(
 
     text = text or ""
     if out is not None:
-        check_target(Path(out))
+        check_free(Path(out))
     speaker, chunks = casting.speaker(chosen, pool.cores), []
     with pool.reporting("Speaking", len(text.split())) as advance:
         for chunk in speaker.stream(text, seed):

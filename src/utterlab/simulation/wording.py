@@ -9,24 +9,11 @@ from utterlab.simulation.lexicon import WORDS, Entry, function_group, is_functio
 from utterlab.simulation.patient import Patient
 from utterlab.voice.script import Item, Kind, Sentence
 
-WORDING_FEATURES = (
-    *(
-        "anomia",
-        "empty_speech",
-        "semantic_paraphasias",
-        "phonemic_paraphasias",
-        "neologisms",
-        "jargon",
-        "perseverations",
-    ),
-    *(
-        "stereotypies_and_automatisms",
-        "short_and_simplified_utterances",
-        "omission_of_bound_morphemes",
-        "paragrammatism",
-    ),
-    *("omission_of_function_words", "conduite_d_approche", "meaning_unclear", "off_topic", "apraxia_of_speech"),
-)
+WORDING_FEATURES = """
+    anomia empty_speech semantic_paraphasias phonemic_paraphasias neologisms jargon perseverations
+    stereotypies_and_automatisms short_and_simplified_utterances omission_of_bound_morphemes paragrammatism
+    omission_of_function_words conduite_d_approche meaning_unclear off_topic apraxia_of_speech
+""".split()
 _FEWEST_WORDS_TO_ABANDON = 5
 _SWAPPED_GROUPS = ("articles", "possessives", "subjects", "be", "auxiliaries", "prepositions")
 _COMMON_IN_A_GROUP = 6

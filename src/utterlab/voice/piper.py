@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -14,7 +13,8 @@ import numpy as np
 
 from utterlab.errors import UsageError, UtterlabError
 from utterlab.files import digest, safe_name
-from utterlab.models import REVISIONS, download, onnx_session, prepared
+from utterlab.inference import onnx_session
+from utterlab.models import REVISIONS, download, prepared
 from utterlab.phones import espeak
 from utterlab.voice.update import Update
 
@@ -22,14 +22,15 @@ DEFAULT_VOICES = {"male": "en_US-john-medium", "female": "en_US-ljspeech-medium"
 SPEECH_RMS = 0.07
 LOWEST_FEMALE_HZ = 160
 
-_REPOSITORY = "rhasspy/piper-voices"
+PIPER_VOICES = "rhasspy/piper-voices"
 _NAME = re.compile(r"(([a-z]{2,3})_[A-Z]{2})-(\w+)-(x_low|low|medium|high)")
 _SHORT_NAMES = DEFAULT_VOICES | {
     "john": "en_US-john-medium",
     "ljspeech": "en_US-ljspeech-medium",
     "cori": "en_GB-cori-high",
 }
-_GRAPH_VERSION = 5  # raise it when the prepared files change
+_GRAPH_VERSION = 8  # raise it when the prepared files change
+_MOST_THREADS_A_PHRASE = 4  # further cores are better spent on further phrases
 _CALIBRATION = (
     "We were away for a long while",
     "The morning sun was warm on the little garden",
@@ -62,16 +63,14 @@ class Facts:
 
 
 class Voice:
-    def __init__(self, name: str, folder: Path) -> None:
+    def __init__(self, name: str, folder: Path, threads: int = 1) -> None:
         self.name, self.version = name, folder.name
         self._update: Update | None = None
         self.facts = Facts(**json.loads((folder / "facts.json").read_bytes()))
         self._embeddings = np.load(folder / "embeddings.npy")
         self._typical_means = np.load(path) if (path := folder / "means.npy").exists() else np.zeros(0)
-        # A phrase on each core is nearly twice as quick as all cores on each phrase.
-        with ThreadPoolExecutor() as pool:
-            paths = [folder / "encoder.onnx", folder / "decoder.onnx"]
-            self._encoder, self._decoder = pool.map(partial(onnx_session, threads=1), paths)
+        self._encoder = onnx_session(folder / "encoder.onnx", 1, is_simplified=True)
+        self._decoder = onnx_session(folder / "decoder.onnx", min(threads, _MOST_THREADS_A_PHRASE))
 
     def updated(self, update: Update | None) -> "Voice":
         voice = copy(self)
@@ -103,9 +102,13 @@ class Voice:
 
     def decode(self, means: np.ndarray, spreads: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """From [frame, channel] to samples."""
-        latents = means + spreads * rng.standard_normal(means.shape, np.float32) * self.facts.latent_noise
-        samples = self._decoder.run(None, {"latents": np.ascontiguousarray(latents.T, np.float32)[None, :, None]})[0]
+        samples = self._decoder.run(None, {"latents": self.latents(means, spreads, rng)})[0]
         return samples.ravel() * np.float32(self.facts.gain)
+
+    def latents(self, means: np.ndarray, spreads: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """[1, channel, 1, frame], as the decoder takes them."""
+        drawn = means + spreads * rng.standard_normal(means.shape, np.float32) * self.facts.latent_noise
+        return np.ascontiguousarray(drawn.T, np.float32)[None, :, None]
 
 
 def is_piper_voice(name: str | Path) -> bool:
@@ -119,7 +122,7 @@ def prepare_voice(name: str | Path) -> tuple[str, Path]:
     text = _SHORT_NAMES.get(text.lower(), text)
     source: str | Path = text
     if _NAME.fullmatch(text):
-        version: object = REVISIONS[_REPOSITORY]
+        version: object = REVISIONS[PIPER_VOICES]
     elif (source := Path(text).absolute()).suffix.lower() == ".onnx":
         if missing := [path for path in _files(source) if not path.is_file()]:
             raise UtterlabError(f"{missing[0]} does not exist; a Piper voice is a .onnx file with its .onnx.json")
@@ -135,8 +138,9 @@ def prepare_voice(name: str | Path) -> tuple[str, Path]:
     return text + (speaker and f":{speaker}"), folder
 
 
-def load_voice(name: str | Path) -> Voice:
-    return _loaded(*prepare_voice(name))
+def load_voice(name: str | Path, threads: int = 1) -> Voice:
+    """The samples do not depend on `threads`."""
+    return _loaded(*prepare_voice(name), threads)
 
 
 _loaded = lru_cache(maxsize=4)(Voice)
@@ -145,7 +149,9 @@ _loaded = lru_cache(maxsize=4)(Voice)
 def voice_files(name: str) -> list[Path]:
     """The model and its configuration, downloaded if need be."""
     locale, language, speaker, quality = next(_NAME.finditer(name)).groups()
-    return [download(_REPOSITORY, f"{language}/{locale}/{speaker}/{quality}/{name}.onnx{end}") for end in ("", ".json")]
+    return [
+        download(PIPER_VOICES, f"{language}/{locale}/{speaker}/{quality}/{name}.onnx{end}") for end in ("", ".json")
+    ]
 
 
 def _files(source: str | Path) -> list[Path]:
@@ -153,7 +159,7 @@ def _files(source: str | Path) -> list[Path]:
 
 
 def _build(source: str | Path, speaker: str, folder: Path) -> None:
-    from utterlab.voice.graphs import split_voice
+    from utterlab.voice.graphs.splitting import split_voice
 
     model, config_file = _files(source)
     try:
@@ -186,6 +192,7 @@ def _calibration(voice: Voice, folder: Path) -> dict[str, float]:
 
     from utterlab.corpus.audio import SAMPLE_RATE
     from utterlab.measure.pitch import pitch_hz
+    from utterlab.voice.graphs.rounding import round_vocoder
 
     rng, texts = np.random.default_rng(0), (espeak.transcribe_with_stress(t, voice.facts.dialect) for t in _CALIBRATION)
     encoded = [voice.encode([[(symbol, 1.0)] for symbol in f"^{ipa}.$"], rng) for ipa in texts]
@@ -194,6 +201,7 @@ def _calibration(voice: Voice, folder: Path) -> dict[str, float]:
     frames = np.ceil(frames).astype(int).ravel()
     means, spreads = (part.reshape(len(frames), -1).repeat(frames, axis=0) for part in (means, spreads))
     samples = voice.decode(means, spreads, rng)
+    round_vocoder(folder / "decoder.onnx", voice.latents(means, spreads, rng))
     pitch = pitch_hz(soxr.resample(samples, voice.facts.sample_rate, SAMPLE_RATE))
     return {
         "hop": len(samples) // int(frames.sum()),

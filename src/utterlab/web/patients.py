@@ -5,11 +5,13 @@ import os
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 from html import escape
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
+from utterlab.corpus.settings import SETTINGS_FILE
 from utterlab.errors import UtterlabError
 from utterlab.files import digest, write_csv, write_text
 from utterlab.jobs import leave_ctrl_c_to_parent
@@ -73,6 +75,8 @@ class Profiler:
         if not rows:
             raise UtterlabError("there are no recordings yet; read the prompts, or add files")
         write_csv(folder / "recordings" / "speakers.csv", list(rows[0]), rows)
+        # Or a transcript whose recording has not come yet would pass for that of all the others.
+        write_text(folder / "recordings" / SETTINGS_FILE, "passage = false\n")
         _report_progress(folder, "Waiting", 0, 1)
         with self._lock:
             self._pool = self._pool or ProcessPoolExecutor(1, timeout=60, initializer=_step_back)
@@ -134,8 +138,6 @@ def _report_progress(folder: Path, step: str, done: int, total: int) -> None:
 
 
 def _profile(folder: Path, key: str, transcribe: bool) -> None:
-    from functools import partial
-
     from utterlab.profiling.verbs.profile import profile
 
     result = profile(

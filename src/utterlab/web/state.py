@@ -9,7 +9,7 @@ import numpy as np
 from fastapi import Depends, Request
 
 from utterlab.corpus.audio import SAMPLE_RATE, load_audio
-from utterlab.errors import UnusableFileError
+from utterlab.errors import SilentAudioError, UnusableFileError
 from utterlab.jobs import Workers
 from utterlab.measure.silence import holds_speech
 from utterlab.practice.case import Case
@@ -54,8 +54,8 @@ def spoken_clip(path: Path) -> np.ndarray:
     silence = "no speech was heard. Check that the right microphone is chosen and not muted, and try again"
     try:
         samples = load_audio(path, end=LONGEST_CLIP_SECONDS + 2).samples
-    except UnusableFileError as error:
-        raise UnusableFileError(silence) if "silent" in str(error) else error from None
+    except SilentAudioError:
+        raise UnusableFileError(silence) from None
     if len(samples) > (LONGEST_CLIP_SECONDS + 1) * SAMPLE_RATE:
         raise UnusableFileError(f"the recording is over {LONGEST_CLIP_SECONDS} s long")
     if not holds_speech(samples):

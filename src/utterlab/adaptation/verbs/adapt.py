@@ -15,7 +15,7 @@ from utterlab.adaptation.schedule import Mix, synthetic_sentences_for
 from utterlab.adaptation.scores import gain, resampled_units, tally
 from utterlab.augmentation.examples import Example, seconds_of
 from utterlab.augmentation.holdout import HeldOut
-from utterlab.augmentation.styled import WORKER_BYTES, StyledRecipe, read_sentences
+from utterlab.augmentation.styled import WORKER_BYTES, StyledRecipe, sentences_in
 from utterlab.cloning.verbs.fit import CONSENT, require_consent
 from utterlab.corpus.skipping import skipped_csv
 from utterlab.corpus.types import Skipped
@@ -73,7 +73,7 @@ def adapt(
     pool, device, own_text = (
         Workers(workers, cluster, progress=progress),
         choose_device(device),
-        read_sentences(text_file),
+        sentences_in(text_file),
     )
     work = Path(out).absolute() / WORK_FOLDER / "work"
     run = start_run(corpus, work, language, settings=settings, participant=participant, realign=True)

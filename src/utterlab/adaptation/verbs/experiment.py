@@ -17,7 +17,7 @@ from utterlab.augmentation.examples import checked_examples, seconds_of, transcr
 from utterlab.augmentation.holdout import HeldOut
 from utterlab.augmentation.making import Row
 from utterlab.augmentation.recipes import GapRule, paper_jobs, trained_voices, untrained_voices
-from utterlab.augmentation.styled import WORKER_BYTES, StyledRecipe, read_sentences
+from utterlab.augmentation.styled import WORKER_BYTES, StyledRecipe, sentences_in
 from utterlab.cloning.verbs.fit import require_consent
 from utterlab.corpus.skipping import no_result, skipped_csv
 from utterlab.corpus.types import Skipped
@@ -81,7 +81,7 @@ def experiment(
     pool, device, own_text = (
         Workers(workers, cluster, progress=progress),
         choose_device(device),
-        read_sentences(text_file),
+        sentences_in(text_file),
     )
     work = Path(out).absolute() / WORK_FOLDER
     run = start_run(corpus, work, language, settings=settings, participant=participant, realign=True)

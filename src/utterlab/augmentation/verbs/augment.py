@@ -8,7 +8,7 @@ from utterlab.augmentation.holdout import HeldOut
 from utterlab.augmentation.making import Row, run_jobs
 from utterlab.augmentation.manifests import exports, manifest
 from utterlab.augmentation.recipes import GapRule, paper_jobs, perturbed_jobs, untrained_voices
-from utterlab.augmentation.styled import MOST_SENTENCES, WORKER_BYTES, StyledRecipe, read_sentences
+from utterlab.augmentation.styled import MOST_SENTENCES, WORKER_BYTES, StyledRecipe, sentences_in
 from utterlab.augmentation.styles import Style
 from utterlab.cloning.verbs.fit import require_consent
 from utterlab.corpus.reader import read_corpus
@@ -72,7 +72,7 @@ def augment(
     load_cloner(cloner)
     pool, own_text, work = (
         Workers(workers, cluster, progress=progress),
-        read_sentences(text_file),
+        sentences_in(text_file),
         Path(out) / WORK_FOLDER,
     )
     run = start_run(corpus, work, language, settings=settings, participant=participant, realign=True)

@@ -1,6 +1,7 @@
 """`utterlab voice shift`."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from utterlab.cloning.comparison import Comparison, compare, joined
+from utterlab.cloning.comparison import Comparison, compare_alike, joined
 from utterlab.cloning.manner import sound_changes, timing_habits
 from utterlab.cloning.steering import LEVEL, PITCH, steering
 from utterlab.cloning.takes import Take, evenly, gather
@@ -62,10 +63,7 @@ def voice_shift(
         ]
         sides, same_speakers = _paired(*sides)
         updates = {}
-        for name, own_name in zip(voices, names, strict=True):
-            before, after = (
-                joined(pool.map(partial(compare, name), evenly(side, _MOST_TAKES), "Fine-tuning")) for side in sides
-            )
+        for name, own_name, (before, after) in zip(voices, names, _compared(voices, sides, pool), strict=True):
             tuner = Tuner(np.concatenate([before.means, after.means]))
             difference = _difference(tuner, before, after, same_speakers)
             update = tuner.update(difference, steering(name))
@@ -116,14 +114,7 @@ def _paired(base: list[Take], target: list[Take]) -> tuple[list[list[Take]], boo
     """Only the speakers who are in both corpora, if any are. Two corpora of one speaker each are one person's."""
     speakers = [{take.utterance.sitting.speaker for take in side} for side in (base, target)]
     if len(speakers[0]) == len(speakers[1]) == 1:
-        sitting = base[0].utterance.sitting
-        target = [
-            replace(
-                take,
-                utterance=replace(take.utterance, sitting=replace(take.utterance.sitting, speaker=sitting.speaker)),
-            )
-            for take in target
-        ]
+        target = [_as_said_by(base[0].utterance.sitting.speaker, take) for take in target]
         speakers[1] = speakers[0]
     shared = speakers[0] & speakers[1]
     sides = [
@@ -135,6 +126,26 @@ def _paired(base: list[Take], target: list[Take]) -> tuple[list[list[Take]], boo
                 f"--{name} has only {phones} usable phones; a shift needs {_FEWEST_PHONES}, or about ten sentences"
             )
     return sides, bool(shared)
+
+
+def _as_said_by(speaker: str, take: Take) -> Take:
+    return replace(take, utterance=replace(take.utterance, sitting=replace(take.utterance.sitting, speaker=speaker)))
+
+
+def _compared(voices: Sequence[str], sides: Sequence[list[Take]], workers: Workers) -> list[list[Comparison]]:
+    """[voice, side]. Corpora for this often have everyone read the same sentences."""
+    alike: dict[tuple[str, str], list[tuple[int, Take]]] = defaultdict(list)
+    for side, takes in enumerate(sides):
+        for take in evenly(takes, _MOST_TAKES):
+            alike[take.text, take.espeak].append((side, take))
+    groups = [[take for _, take in group] for group in alike.values()]
+    found = workers.map(partial(compare_alike, voices), groups, "Fine-tuning", len)
+    side_of = [side for group in alike.values() for side, _ in group]
+    by_voice = ([comparison for group in own for comparison in group] for own in zip(*found, strict=True))
+    return [
+        [joined([one for one, its in zip(own, side_of, strict=True) if its == side]) for side in range(len(sides))]
+        for own in by_voice
+    ]
 
 
 def _difference(tuner: Tuner, before: Comparison, after: Comparison, same_speakers: bool) -> np.ndarray:

@@ -98,8 +98,8 @@ def change(cohort: Cohort) -> Result:
     return Result(
         table,
         f"Each speaker’s last measured {title(cohort.primary)} was compared with their earliest comparable one, "
-        "at equal "
-        "token counts. No verdict was given where the task, recording conditions or share of skipped speech differed."
+        "at equal token counts. No verdict was given where the task, recording conditions or share of skipped speech "
+        "differed."
         + (
             f" The error of a difference between visits (SD {error.sd:.2f}) came from {source}; a change had to exceed "
             f"its 95% limit, {smallest:.2f}, and also the two visits’ own intervals."

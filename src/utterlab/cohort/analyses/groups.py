@@ -30,10 +30,8 @@ def demographics(cohort: Cohort) -> Result:
     table, speakers, findings = pd.DataFrame(rows), grouped(cohort), []
     if np.isfinite(p := kruskal(split(speakers, "age", "aetiology", cohort.aetiologies)).p):
         findings.append(f"Age across groups: p = {p:.2g} (Kruskal-Wallis).")
-    if (
-        min((counts := speakers[speakers.sex != ""].groupby(["aetiology", "sex"]).size().unstack(fill_value=0)).shape)
-        > 1
-    ):
+    counts = speakers[speakers.sex != ""].groupby(["aetiology", "sex"]).size().unstack(fill_value=0)
+    if min(counts.shape) > 1:
         findings.append(f"Sex across groups: p = {chi2_contingency(counts).pvalue:.2g} (chi-squared).")
     return Result(table, "", " ".join(findings), shown=table.loc[:, (table.fillna(0) != 0).any()])
 

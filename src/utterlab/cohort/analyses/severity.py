@@ -19,9 +19,8 @@ def severity(cohort: Cohort) -> Result:
     return Result(
         table,
         "Severity was coded from 0 (control) to 3 (severe) and related to each measure by Spearman’s ρ, with "
-        "percentile "
-        "intervals from resampling speakers (within quartiles of token count, given 20 or more) and Holm’s correction "
-        "across measures.",
+        "percentile intervals from resampling speakers (within quartiles of token count, given 20 or more) and Holm’s "
+        "correction across measures.",
         describe_correlation(table, cohort.primary, "severity"),
         confounding(cohort.speakers.dropna(subset="severity"), "severity"),
     )

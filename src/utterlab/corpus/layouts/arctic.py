@@ -16,14 +16,16 @@ _SPEAKERS = {
     "spanish": "EBVS ERMS MBMPS NJS",
     "vietnamese": "HQTV PNV THV TLV",
 }
+_UNSCRIPTED = "it lies among ARCTIC's prompted recordings but is not one; give its folder as a corpus of its own"
 _FIRST_LANGUAGE = {speaker: language for language, speakers in _SPEAKERS.items() for speaker in speakers.split()}
 
 
 def read(source: Source) -> list[Entry] | None:
-    """A first language becomes the dataset. L2-ARCTIC's unscripted "suitcase" recordings are left out."""
-    prompts_in, entries = cache(_prompts), []
+    """A first language becomes the dataset."""
+    prompts_in, entries, others = cache(_prompts), [], []
     for audio in source.recordings if source.path.is_dir() else ():
         if audio.parent.name != "wav" or not audio.stem.startswith("arctic_"):
+            others.append(Entry(audio, source.name(audio), problem=_UNSCRIPTED))
             continue
         folder = audio.parents[1]
         if (transcript := folder / "transcript" / f"{audio.stem}.txt").is_file():
@@ -34,8 +36,9 @@ def read(source: Source) -> list[Entry] | None:
             return None
         speaker = re.sub(r"^cmu_us_(\w+)_arctic$", r"\1", folder.name)
         fields = {"language": "en", "dataset": _FIRST_LANGUAGE.get(speaker, "")}
-        entries.append(Entry(audio, source.name(audio), speaker, text, fields=fields))
-    return entries or None
+        errors = folder / "annotation" / f"{audio.stem}.TextGrid"  # its phones are marked as in `D,T,s`
+        entries.append(Entry(audio, source.name(audio), speaker, text, fields=fields, not_transcripts=(errors,)))
+    return entries + others if entries else None
 
 
 def _prompts(path: Path) -> dict[str, str]:

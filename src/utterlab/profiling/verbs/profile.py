@@ -10,7 +10,7 @@ from utterlab.corpus.skipping import no_result
 from utterlab.corpus.synthetic import is_synthetic
 from utterlab.corpus.types import Sitting, Skipped
 from utterlab.encoding.encoder import choose_device
-from utterlab.files import as_list, write_csv
+from utterlab.files import as_list, format_csv
 from utterlab.jobs import Shown, Workers
 from utterlab.profiling.calibration import controls_for
 from utterlab.profiling.choice import choose_references, missing_controls
@@ -87,7 +87,7 @@ def profile(
     profiles = [replace(result, setup=job.setup) for job, result in zip(jobs, scored, strict=True)]
     findings = _findings(profiles + _empty_visits(setups, usable, skipped), references, usable, skipped)
     rows = [finding.row() for finding in findings]
-    write_csv(run.store.out / "profiles.csv", columns_of(rows), rows)
+    run.store.renew("profiles.csv", format_csv(columns_of(rows), rows))
     pages = write_pages(run.store, findings, skipped, notes)
     run.tidy(speeches, pages)
     return Profiles(run.store.out, rows, skipped)

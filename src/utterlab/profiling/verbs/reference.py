@@ -45,12 +45,10 @@ def reference(
         speeches = run.measure(pool, {setup.language.code: embeddings}, device=device)
         fitted = fit_reference(pool, setup, speeches, "file")
         skipped = run.write_skipped(speeches)
-    if fitted is None or not fitted.directions.any():
-        raise (
-            no_result(skipped, None)
-            if fitted is None
-            else UtterlabError("there is too little speech to fit directions")
-        )
+    if fitted is None:
+        raise no_result(skipped, None)
+    if not fitted.directions.any():
+        raise UtterlabError("there is too little speech to fit directions")
     for item in skipped:
         _log.warning("skipped %s: %s", item.file, item.reason)
     fitted.save(path)

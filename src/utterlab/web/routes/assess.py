@@ -13,7 +13,7 @@ from fastapi.responses import PlainTextResponse
 
 from utterlab.corpus.annotations import TRANSCRIPT_SUFFIXES
 from utterlab.corpus.audio import AUDIO_SUFFIXES, load_audio
-from utterlab.errors import UnusableFileError, UtterlabError
+from utterlab.errors import SilentAudioError, UnusableFileError, UtterlabError
 from utterlab.files import LARGEST_TEXT_MB, write_text
 from utterlab.phones.languages import built_in_languages
 from utterlab.web.guard import NotFoundError
@@ -153,9 +153,7 @@ def _check_audio(path: Path) -> None:
     """Enough to tell at once that a file is broken. A long one may well begin in silence."""
     try:
         load_audio(path, end=_CHECKED_SECONDS)
-    except UnusableFileError as error:
-        if "silent" not in str(error):
-            raise
+    except SilentAudioError:
         load_audio(path)
 
 
