@@ -64,7 +64,8 @@ class Course:
         from utterlab.adaptation.training import set_weights
         from utterlab.recognition.conversion import convert, load_checkpoint
 
-        checkpoint, language = load_checkpoint(self.base.source), self.validation[0].language
+        checkpoint = load_checkpoint(self.base.source)
+        language = self.validation[0].language
         if weights is not None:
             learner = learner_for(checkpoint, self.base.facts, language, None)
             set_weights(learner, weights)

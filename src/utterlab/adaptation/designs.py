@@ -81,10 +81,12 @@ class Division:
 
 def divide(utterances: Sequence[Utterance], test_share: float, cloner_share: float, hold_out: str) -> Division:
     """No sentence of the test part is in another part, whether or not its speakers are."""
-    language, people = utterances[0].sitting.language, {u.sitting.person for u in utterances}
+    language = utterances[0].sitting.language
+    people = {u.sitting.person for u in utterances}
     by_speaker = hold_out == "speakers" or (hold_out == "auto" and len(people) >= _FEWEST_SPEAKERS_TO_HOLD_OUT)
     words = {u: normalised(u.text, language) for u in utterances}
-    person, sentence = _places([u.sitting.speaker for u in utterances]), _places(list(words.values()))
+    person = _places([u.sitting.speaker for u in utterances])
+    sentence = _places(list(words.values()))
     place = {u: person[u.sitting.speaker] if by_speaker else sentence[words[u]] for u in utterances}
     others = [u for u in utterances if place[u] >= test_share]
     # Where speakers read the same prompts, each side gets its share of those.

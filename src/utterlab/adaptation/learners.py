@@ -41,7 +41,8 @@ class WhisperLearner:
 
     def __init__(self, checkpoint: Checkpoint, facts: Facts, language: str, dropout: float | None) -> None:
         self._whisper, self._extractor, self._tokenizer = checkpoint
-        self._sinks, self._settings = np.array(facts.sinks), self._whisper.generation_config
+        self._sinks = np.array(facts.sinks)
+        self._settings = self._whisper.generation_config
         task = [f"<|{language}|>", "<|transcribe|>"] if len(facts.languages) > 1 else []
         self._prompt = self._tokenizer.convert_tokens_to_ids(["<|startoftranscript|>", *task])
         self._most_tokens = self._whisper.config.max_target_positions
@@ -77,7 +78,8 @@ class WhisperLearner:
         return torch.tensor([*tokens, self._tokenizer.eos_token_id][: self._most_tokens + 1])
 
     def _encode(self, windows: Sequence[np.ndarray]) -> Any:
-        encoder, longest = self._whisper.model.encoder, min(max(map(len, windows)), WINDOW_FRAMES * FRAME_SAMPLES)
+        encoder = self._whisper.model.encoder
+        longest = min(max(map(len, windows)), WINDOW_FRAMES * FRAME_SAMPLES)
         kept = [thinned(np.pad(own[:longest], (0, max(longest - len(own), 0))), self._sinks) for own in windows]
         with torch.autocast("cpu", enabled=False):
             features = self._extractor([own.samples for own in kept], sampling_rate=SAMPLE_RATE, padding=False)
@@ -97,7 +99,9 @@ class CtcLearner:
     def __init__(self, checkpoint: Checkpoint, facts: Facts, dropout: float | None) -> None:
         self._ctc, self._extractor, _ = checkpoint
         config = self._ctc.config
-        self._blank, config.layerdrop, config.apply_spec_augment = config.pad_token_id, 0.0, False
+        self._blank = config.pad_token_id
+        config.layerdrop = 0.0
+        config.apply_spec_augment = False
         self._ids = {letter: (index + self._blank) % len(facts.letters) for index, letter in enumerate(facts.letters)}
         self._ctc.freeze_feature_encoder()
         for name, module in self._ctc.named_modules():

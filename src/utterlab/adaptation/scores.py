@@ -36,7 +36,8 @@ class Tally(NamedTuple):
 def tally(texts: Sequence[str], heard: Sequence[str], language: str) -> Tally:
     rows = []
     for pair in zip(texts, heard, strict=True):
-        words, letters = count_errors(*pair, language), count_errors(*pair, language, characters=True)
+        words = count_errors(*pair, language)
+        letters = count_errors(*pair, language, characters=True)
         rows.append((words.total, words.capped, words.length, letters.total, letters.length))
     return Tally(*np.array(rows, float).T)
 

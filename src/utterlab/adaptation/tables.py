@@ -23,7 +23,8 @@ def results(arms: Sequence[Arm], heard: Heard, test: Sequence[Utterance]) -> tup
     _, units = resampled_units([u.sitting.person for u in test])
     rows = []
     for arm in arms:
-        own, each = means[arm.name], [seed.rates()["wer"] for seed in by_seed[arm.name]]
+        own = means[arm.name]
+        each = [seed.rates()["wer"] for seed in by_seed[arm.name]]
         row = {"arm": arm.name, "label": arm.label, "seeds": len(each), **own.rates()}
         row |= {"lowest_seed_wer": min(each), "highest_seed_wer": max(each)}
         for other in (name for name in COMPARED_WITH if name in means):

@@ -100,7 +100,8 @@ class Trainer:
 
     @torch.no_grad()
     def _validation_loss(self, validation: Sequence[Example]) -> float:
-        own, ordered = _copied(self._weights), sorted(validation, key=lambda example: example.seconds)
+        own = _copied(self._weights)
+        ordered = sorted(validation, key=lambda example: example.seconds)
         set_weights(self._learner, self._mean)
         self._learner.model.eval()
         batches = (ordered[start : start + _VALIDATION_BATCH] for start in range(0, len(ordered), _VALIDATION_BATCH))

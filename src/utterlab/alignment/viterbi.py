@@ -47,7 +47,8 @@ def best_path(graph: Graph, totals: Mapping[int, np.ndarray], complete: bool = T
             row += 1
 
     steps = []
-    index, end = len(graph.nodes) - 1 if complete else int(reached[:, -1].argmax()), length - 1
+    index = len(graph.nodes) - 1 if complete else int(reached[:, -1].argmax())
+    end = length - 1
     while index:
         node, start = graph.nodes[index], end
         for row in reversed(range(first_row[index], first_row[index] + len(node.states))):

@@ -56,10 +56,8 @@ def _lhotse(rows: Sequence[Row], out: Path) -> dict[str, bytes]:
 
 def _deepspeech(rows: Sequence[Row], out: Path) -> dict[str, bytes]:
     """A sentence is in one file or the other, whoever says it."""
-    columns, texts = (
-        ("wav_filename", "wav_filesize", "transcript"),
-        [normalised(r["text"], r["language"]) for r in rows],
-    )
+    columns = ("wav_filename", "wav_filesize", "transcript")
+    texts = [normalised(r["text"], r["language"]) for r in rows]
     lines = [
         dict(zip(columns, (f"../{row['file']}", (out / row["file"]).stat().st_size, text), strict=True))
         for row, text in zip(rows, texts, strict=True)

@@ -20,7 +20,8 @@ def at_speed(samples: np.ndarray, speed: float) -> np.ndarray:
 
 def masked(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """SpecAugment's frequency and time masks (Park et al. 2019), applied to the sound itself."""
-    spectra, edges = TRANSFORM.stft(samples), mel_edges(0, SAMPLE_RATE / 2, _MEL_BANDS)
+    spectra = TRANSFORM.stft(samples)
+    edges = mel_edges(0, SAMPLE_RATE / 2, _MEL_BANDS)
     for width in rng.integers(1, _WIDEST_BANDS + 1, _BAND_MASKS):
         first = rng.integers(len(edges) - width)
         spectra[slice(*np.searchsorted(TRANSFORM.f, edges[[first, first + width]]))] = 0

@@ -48,8 +48,10 @@ def styled_jobs(styles: Sequence[Style], sentences: Sequence[str], judge: Recogn
     for index, style in enumerate(styles):
         own = sentences[index :: len(styles)]
         for start in range(0, len(own), _SENTENCES_A_JOB):
-            name, texts = f"styled-{index:02}-{start // _SENTENCES_A_JOB:04}", own[start : start + _SENTENCES_A_JOB]
-            key, make = digest(style.key, texts, seed), partial(_styled, name, style, texts, judge, seed)
+            name = f"styled-{index:02}-{start // _SENTENCES_A_JOB:04}"
+            texts = own[start : start + _SENTENCES_A_JOB]
+            key = digest(style.key, texts, seed)
+            make = partial(_styled, name, style, texts, judge, seed)
             jobs.append(Job(name, key, {"speaker": style.speaker, "language": "en"}, make, "in a cloned voice"))
     return jobs
 
@@ -112,7 +114,8 @@ def _paper(
     voices: Mapping[str, Clone],
     seed: int,
 ) -> Iterator[Made]:
-    clips, speaker = [Clip(reference.samples(), SAMPLE_RATE, reference.words)], None
+    clips = [Clip(reference.samples(), SAMPLE_RATE, reference.words)]
+    speaker = None
     for number, (text, original_seconds) in enumerate(others):
         facts = {"reference": reference.utterance.file, "original_duration": original_seconds}
         try:

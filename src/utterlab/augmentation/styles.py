@@ -64,7 +64,9 @@ class Style:
 
     def say(self, text: str, seed: int, hardness: float, threads: int = 1) -> np.ndarray:
         """No two renderings have quite the same rate, pitch or noise."""
-        rng, habits, update = np.random.default_rng(seed), self.clone.habits, self.clone.update
+        rng = np.random.default_rng(seed)
+        habits = self.clone.habits
+        update = self.clone.update
         blur = 1.5 * max(hardness - 1, 0)
         changes = {rule: min(chance * hardness, _LARGEST_CHANCE) for rule, chance in habits.sound_changes.items()}
         habits = replace(

@@ -66,7 +66,8 @@ def fine_tuned(
     training, validation = ([take for take in takes if take.heard] for takes in (training, validation))
     steering(base)  # once, before the workers need it
     found = workers.map(partial(compare, base), [*training, *validation], "Fine-tuning")
-    comparison, held_out = joined(found[: len(training)]), found[len(training) :]
+    comparison = joined(found[: len(training)])
+    held_out = found[len(training) :]
     update, explained = learned_articulation(base, comparison, joined(held_out) if any(held_out) else None)
     return update, timing_habits(training) + Habits(sound_changes=sound_changes(comparison.sounds)), explained
 
@@ -118,7 +119,8 @@ def _spoken(voice: Clone | str, texts: Sequence[str], threads: int) -> list[Clip
 
 def with_timbre(clone: Clone, clips: Sequence[Clip], threads: int, sentences: int = len(STUDY)) -> Clone:
     """Gives a clone the clips' pitch, and its cloner's weights. With fewer `sentences` it is quicker and rougher."""
-    voice, seconds = load_voice(clone.base), sum(len(clip.samples) / clip.sample_rate for clip in clips)
+    voice = load_voice(clone.base)
+    seconds = sum(len(clip.samples) / clip.sample_rate for clip in clips)
     clips = evenly(clips, math.ceil(len(clips) * _MOST_TIMBRE_SECONDS / seconds))
 
     def said(texts: Sequence[str], pitch: Habits) -> list[Clip]:
@@ -126,7 +128,8 @@ def with_timbre(clone: Clone, clips: Sequence[Clip], threads: int, sentences: in
 
     theirs, spread, _ = pitch_of([clip.samples for clip in clips])
     ours, own_spread, _ = pitch_of([clip.at(SAMPLE_RATE) for clip in said(STUDY[:sentences:2], Habits())])
-    ratio, pivot = float(np.clip(spread / own_spread, *_PITCH_RANGES)), 12 * math.log2(voice.facts.pitch_hz)
+    ratio = float(np.clip(spread / own_spread, *_PITCH_RANGES))
+    pivot = 12 * math.log2(voice.facts.pitch_hz)
     pitch = Habits(pitch_semitones=theirs - pivot - ratio * (ours - pivot), log_pitch_range=math.log(ratio))
     # The speaker's own words give the closest pairs of frames.
     own_words = [clip.text for clip in clips if clip.text.isascii() and clip.text][:sentences]
@@ -136,7 +139,9 @@ def with_timbre(clone: Clone, clips: Sequence[Clip], threads: int, sentences: in
 
 def assess(clone: Clone, clips: Sequence[Clip], threads: int) -> dict[str, float]:
     """Similarity to the clips, the same for the base voice, and the clone's word error rate."""
-    spoken, plain, real = _spoken(clone, CHECK, threads), _spoken(clone.base, CHECK, threads), _timbre(clips)
+    spoken = _spoken(clone, CHECK, threads)
+    plain = _spoken(clone.base, CHECK, threads)
+    real = _timbre(clips)
     return {
         "similarity": float(_timbre(spoken) @ real),
         "base_similarity": float(_timbre(plain) @ real),

@@ -49,7 +49,8 @@ def timing_habits(takes: Sequence[Take]) -> Habits:
     wholes = [joined_alignment(own) for own in parts.values()]
     sentences = [alignment for alignment in wholes if len(alignment.words) >= 3]
     wholes = sentences if sum(len(a.phones) for a in sentences) >= _FEWEST_SENTENCE_PHONES else wholes
-    timing, words = measure_timing(wholes), [word.label for alignment in wholes for word in alignment.words]
+    timing = measure_timing(wholes)
+    words = [word.label for alignment in wholes for word in alignment.words]
     gaps = [after.start - word.end for alignment in wholes for word, after in pairwise(alignment.words)]
     return Habits(
         log_tempo=math.log(timing["speech_rate"] / Delivery().phones_per_second),

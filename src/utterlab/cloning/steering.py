@@ -32,7 +32,8 @@ _LARGEST_PITCH_CHANGE = 5  # more is a slip of the pitch tracker
 
 def measure_phones(samples: np.ndarray, spans: np.ndarray) -> np.ndarray:
     """[phone, measure], from each phone's start and end in seconds. An unvoiced phone's pitch is NaN."""
-    pitch, levels = pitch_hz(samples), 10 * np.log10(band_energies(samples, _FILTERS, 0) + 1e-2)
+    pitch = pitch_hz(samples)
+    levels = 10 * np.log10(band_energies(samples, _FILTERS, 0) + 1e-2)
     first, last = (spans * FRAMES_PER_SECOND).astype(int).clip(0, len(pitch) - 1).T
     frames = [slice(start, max(end, start + 1)) for start, end in zip(first, last, strict=True)]
     voiced = [pitch[own][pitch[own] > 0] for own in frames]
@@ -43,7 +44,8 @@ def measure_phones(samples: np.ndarray, spans: np.ndarray) -> np.ndarray:
 
 def heard(voice: Voice, phrase: Phrase, seed: int) -> np.ndarray:
     """The measures of the phrase's phones as the voice says them."""
-    rate, samples = voice.facts.sample_rate, voice.decode(phrase.means, phrase.spreads, np.random.default_rng(seed))
+    rate = voice.facts.sample_rate
+    samples = voice.decode(phrase.means, phrase.spreads, np.random.default_rng(seed))
     return measure_phones(soxr.resample(samples, rate, SAMPLE_RATE), phrase.spans * voice.facts.hop / rate)
 
 

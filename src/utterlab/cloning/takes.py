@@ -134,7 +134,8 @@ def _badly_timed(utterance: Utterance, alignment: Alignment, expected_phones: in
 def _cut(
     utterance: Utterance, alignment: Alignment, heard: Sequence[str], extent: tuple[float, float]
 ) -> Iterator[Take]:
-    words, phone_starts = alignment.words, [phone.start for phone in alignment.phones]
+    words = alignment.words
+    phone_starts = [phone.start for phone in alignment.phones]
     cuts = [0]
     for index, (before, word) in enumerate(pairwise(words), 1):
         seconds, pause = word.end - words[cuts[-1]].start, word.start - before.end

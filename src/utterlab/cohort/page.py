@@ -73,13 +73,12 @@ def _grid(table: pd.DataFrame) -> list[list[Cell]]:
     if "aetiology_p" in table:
         table = table.rename(columns={"rho": "severity_rho", "epsilon_squared": "aetiology_epsilon_squared"})
     for name in table.dropna(axis=1, how="all"):
-        heading, texts = _heading(name), [_text(name, value) for value in table[name].astype(object)]
+        heading = _heading(name)
+        texts = [_text(name, value) for value in table[name].astype(object)]
         if name.rpartition("_")[2] == "high" and name.removesuffix("high") + "low" in table:
             lows = [cell.text for cell in columns.pop()[1:]]
-            heading, texts = (
-                "95% interval",
-                ["–" if a == "–" else f"{a} to {b}" for a, b in zip(lows, texts, strict=True)],
-            )
+            heading = "95% interval"
+            texts = ["–" if a == "–" else f"{a} to {b}" for a, b in zip(lows, texts, strict=True)]
         columns.append([Cell(text, pd.api.types.is_numeric_dtype(table[name])) for text in (heading, *texts)])
     return [list(row) for row in zip(*columns, strict=True)]
 

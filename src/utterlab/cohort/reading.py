@@ -69,7 +69,10 @@ def read_profiles(
 
 class _Table:
     def __init__(self, path: Path, settings: Settings, outcomes: Sequence[str], covariates: Sequence[str]) -> None:
-        self._path, self._settings, self._outcomes, self._covariates = path, settings, outcomes, covariates
+        self._path = path
+        self._settings = settings
+        self._outcomes = outcomes
+        self._covariates = covariates
         self._thousands = ""
         self.headings: list[str] = []
         self.notes: list[str] = []
@@ -164,7 +167,8 @@ class _Table:
 
     def _let_diagnosis_decide(self, row: Row) -> None:
         """Some tables call anyone who is fully intelligible a control."""
-        diagnosis, flag = row.cells["aetiology"], known_label("is_control", row.cells["is_control"])
+        diagnosis = row.cells["aetiology"]
+        flag = known_label("is_control", row.cells["is_control"])
         if not is_missing(diagnosis) and flag == "yes" and known_label("aetiology", diagnosis):
             self.notes.append(f"some speakers with {diagnosis} are marked is_control; they are taken as patients")
         if not is_missing(diagnosis) or "group" in self.headings:

@@ -46,12 +46,15 @@ def speakers_from_paths(entries: Sequence[Entry], name: str, one_passage: bool) 
         reading = "the speakers that their names begin with"
         named = [_with_visit(replace(e, speaker=_persons_code(e.audio.stem)), e.audio.stem.split("_")) for e in loose]
     elif len(loose) > 1 and (one_passage or any(entry.fields.get("group") for entry in loose)):
-        reading, named = "a speaker each", [replace(entry, speaker=entry.audio.stem) for entry in loose]
+        reading = "a speaker each"
+        named = [replace(entry, speaker=entry.audio.stem) for entry in loose]
     elif len(loose) < len(placed):
         # Beside people's folders, one called `test` or `data` is a person's too.
-        reading, named = ("one speaker a folder", [replace(e, speaker=_path(e).parent.name or name) for e in loose])
+        reading = "one speaker a folder"
+        named = [replace(e, speaker=_path(e).parent.name or name) for e in loose]
     else:
-        reading, named = "one speaker", [replace(entry, speaker=name) for entry in loose]
+        reading = "one speaker"
+        named = [replace(entry, speaker=name) for entry in loose]
     note = (
         f"{len(loose)} files in no speaker's folder were read as {reading}. If that is wrong, put them in a folder "
         "for each speaker, or list them in speakers.csv"

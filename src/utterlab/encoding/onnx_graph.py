@@ -87,7 +87,8 @@ class GraphBuilder:
         taps = array(module.weight).transpose(2, 1, 0)
         weights = np.array([*(taps[0] + point * taps[2] for point in points), *[taps[1]] * 4], np.float32)
         before = np.zeros((9, 9), np.float32)
-        before[:5, ::2], before[5:, 1::2] = np.linalg.inv(np.vander(points, increasing=True)).T, np.eye(4)
+        before[:5, ::2] = np.linalg.inv(np.vander(points, increasing=True)).T
+        before[5:, 1::2] = np.eye(4)
         after = np.hstack([np.vander(points, 4, increasing=True).T, np.eye(4)]).astype(np.float32)
 
         last = self.op("Sub", self.length(x), [1])

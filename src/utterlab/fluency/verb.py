@@ -37,8 +37,11 @@ def metrics(
     """Measure rate, pauses, recognition errors, voice consistency, pitch and energy. See `utterlab metrics --help`."""
     pool = Workers(workers, progress=progress)
     run = start_run(corpus, out, language, settings=settings, participant=participant, realign=True)
-    folder, utterances, skipped = run.store.out, run.corpus.utterances, list(run.corpus.skipped)
-    recogniser, work = prepare_recogniser(), folder / WORK_FOLDER / "metrics"
+    folder = run.store.out
+    utterances = run.corpus.utterances
+    skipped = list(run.corpus.skipped)
+    recogniser = prepare_recogniser()
+    work = folder / WORK_FOLDER / "metrics"
     pool.stay_here_if(run.is_under(1.5))
     with pool:
         heard = transcribe_all(recogniser, utterances, work, pool)

@@ -35,7 +35,8 @@ def measure_silence(samples: np.ndarray) -> Silence:
     background, speech = np.quantile(level_db, [0.05, 0.95])
     is_sound = level_db >= min(max(speech - _BELOW_SPEECH_DB, background + _ABOVE_BACKGROUND_DB), speech - 15)
     sounds = runs(is_sound, bridge=round(PAUSE_SECONDS * FRAMES_PER_SECOND) - 1)
-    span, sounding = sounds[-1][1] - sounds[0][0], sum(end - start for start, end in sounds)
+    span = sounds[-1][1] - sounds[0][0]
+    sounding = sum(end - start for start, end in sounds)
     return Silence(
         span / FRAMES_PER_SECOND, (span - sounding) / FRAMES_PER_SECOND, float(np.sqrt(power[is_sound].mean()))
     )

@@ -17,7 +17,8 @@ class Rule(NamedTuple):
 
     def places(self, phones: Phones) -> list[int]:
         """Where in a word it applies: the phone that changes, or the one before which sounds are put in."""
-        padded, pattern = (_EDGE, *map(broad, phones), _EDGE), (*self.before, *filter(None, [self.old]), *self.after)
+        padded = (_EDGE, *map(broad, phones), _EDGE)
+        pattern = (*self.before, *filter(None, [self.old]), *self.after)
         starts = range(len(padded) - len(pattern) + 1)
         found = (start + len(self.before) - 1 for start in starts if all(map(_fits, pattern, padded[start:])))
         return [place for place in found if 0 <= place <= len(phones)]

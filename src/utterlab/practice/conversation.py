@@ -128,7 +128,10 @@ class _Reply:
         return self._turn("no fact", meaning.text, said, gesture="" if self._writer else "shrugs")
 
     def _answered(self, meaning: Meaning, has_keyword: bool) -> Turn:
-        case, fact, attempts, gestures = self._case, self._case.known[meaning.topic], [], []
+        case = self._case
+        fact = self._case.known[meaning.topic]
+        attempts = []
+        gestures = []
         if meaning.yes is not None:
             slips = self._happens("wrong yes", behaviour.chance_of_wrong_yes(case, self._question, has_keyword))
             attempts.append(exactly("yes" if meaning.yes != slips else "no", self._seed))

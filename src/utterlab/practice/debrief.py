@@ -42,7 +42,8 @@ class Debrief:
 def debrief(conversation: Conversation) -> Debrief:
     turns, found = conversation.turns, conversation.found
     checked = {turn.topic for turn in turns if turn.question.kind is Kind.CHECK and turn.outcome != "misunderstood"}
-    verified, asked = [topic for topic in found if topic in checked], [t for t in turns if t.question.kind in ASKING]
+    verified = [topic for topic in found if topic in checked]
+    asked = [t for t in turns if t.question.kind in ASKING]
 
     def after(*outcomes: str) -> list[Turn]:
         return [turn for before, turn in pairwise(turns) if before.outcome in outcomes]

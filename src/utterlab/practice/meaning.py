@@ -47,7 +47,8 @@ def names_the_answer(fact: Fact, text: str) -> bool:
 
 
 def _meaning(case: Case, kind: Kind, words: str, last_topic: str) -> Meaning:
-    facts, name = case.known, _nearest_topic(case, words, last_topic) if words else last_topic
+    facts = case.known
+    name = _nearest_topic(case, words, last_topic) if words else last_topic
     asked = case.topic(name)
     if name == "message" and name not in facts:
         name = next(name for name, fact in facts.items() if fact.important)

@@ -75,7 +75,8 @@ class Section:
         ]
 
     def _typical_shape(self) -> dict[str, float]:
-        reference, composite = self.finding.reference, self.finding.profile.values.get("composite", 0)
+        reference = self.finding.reference
+        composite = self.finding.profile.values.get("composite", 0)
         if not reference or composite <= 0 or not set(CONSONANT_CONTRASTS) <= set(reference.norms):
             return {}
         level = sum(reference.norms[name]["mean"] for name in CONSONANT_CONTRASTS) / len(CONSONANT_CONTRASTS)
@@ -107,7 +108,8 @@ class Section:
 
     @property
     def cautions(self) -> list[str]:
-        values, controls = self.finding.profile.values, self.finding.controls.get("snr_db")
+        values = self.finding.profile.values
+        controls = self.finding.controls.get("snr_db")
         snr, cautions = values.get("snr_db", math.inf), []
         if snr < _LOW_SNR_DB:
             cautions.append(f"The recordings are noisy ({snr:.0f} dB), which lowers d-prime in healthy speech too.")

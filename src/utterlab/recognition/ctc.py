@@ -17,7 +17,10 @@ from utterlab.inference import onnx_session
 BUILT_IN_SCORER = "english"
 
 _BEAMS, _LEAST_LOG_POSTERIOR = 24, -9.0
-_SCORER_WEIGHT, _WORD_BONUS, _UNKNOWN_WORD, _UNKNOWN_LETTER = 0.8, 2.0, -12.0, -2.0
+_SCORER_WEIGHT = 0.8
+_WORD_BONUS = 2.0
+_UNKNOWN_WORD = -12.0
+_UNKNOWN_LETTER = -2.0
 _SHORTEST_SAMPLES = 800  # the convolutions need a frame's worth
 
 
@@ -45,7 +48,8 @@ class Scorer:
 
 class Ctc:
     def __init__(self, folder: Path, letters: Sequence[str], threads: int, scorer: str | None) -> None:
-        self._encoder, self._letters = onnx_session(folder / "encoder.onnx", threads), letters
+        self._encoder = onnx_session(folder / "encoder.onnx", threads)
+        self._letters = letters
         self._scorer = Scorer(scorer) if scorer else None
 
     def hear(self, pieces: Sequence[np.ndarray], language: str) -> list[str]:

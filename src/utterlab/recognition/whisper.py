@@ -44,7 +44,9 @@ class Whisper:
     def _tokens(self, pieces: Sequence[np.ndarray], language: str) -> list[list[int]]:
         task = [f"<|{language}|>", "<|transcribe|>"] if self._decoder.is_multilingual else []
         prompt = ["<|startoftranscript|>", *task, "<|notimestamps|>"]
-        encoded, alike, found = [self._encode(piece) for piece in pieces], defaultdict(list), {}
+        encoded = [self._encode(piece) for piece in pieces]
+        alike = defaultdict(list)
+        found = {}
         for index, frames in enumerate(encoded):
             alike[len(frames)].append(index)
         for batch in (group[i : i + _BATCH] for group in alike.values() for i in range(0, len(group), _BATCH)):

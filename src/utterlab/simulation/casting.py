@@ -42,7 +42,8 @@ class Casting:
         voice = load_voice(clone.base if clone else str(self.voice), threads)
         given = [(group, text) for group in ("emotion", "accent", "shift") for text in getattr(self, group)]
         shifts = [load_shift(text, group, voice.name) for group, text in given]
-        habits, update = sum((part for part, _ in shifts), Habits()), _total([part for _, part in shifts])
+        habits = sum((part for part, _ in shifts), Habits())
+        update = _total([part for _, part in shifts])
         if habits.sound_changes and not voice.facts.dialect.startswith("en"):
             raise UtterlabError(f"accents are for English voices, and this one speaks '{voice.facts.dialect}'")
         excess = max(
@@ -57,7 +58,8 @@ class Casting:
             # A measured profile says how the patient talks; the clone then gives only the voice.
             own = clone.habits
             bare = Habits(pitch_semitones=own.pitch_semitones, log_pitch_range=own.log_pitch_range)
-            habits, update = habits + (own if patient.timing == Timing() else bare), _total([update, clone.update])
+            habits = habits + (own if patient.timing == Timing() else bare)
+            update = _total([update, clone.update])
         pitch_hz = voice.facts.pitch_hz * 2 ** (habits.pitch_semitones / 12)
         aged, formant_semitones = _ageing(self.age or _OWN_AGE, pitch_hz >= LOWEST_FEMALE_HZ)
         habits += aged + Habits(pitch_semitones=self.pitch)

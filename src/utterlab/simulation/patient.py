@@ -116,7 +116,8 @@ def _validated(data: dict[str, Any], name: str) -> Patient:
     if "based_on" in data and not set(data["based_on"].split("+")) <= set(preset_names()):
         raise ValueError(f"'based_on' must name presets, joined by +: {', '.join(preset_names())}")
     base = load_patient(data["based_on"]) if "based_on" in data else Patient("", _DEFAULT_SEVERITY, {})
-    severity, stereotypy = data.get("severity", base.severity), data.get("stereotypy", base.stereotypy)
+    severity = data.get("severity", base.severity)
+    stereotypy = data.get("stereotypy", base.stereotypy)
     if not _is_number(severity) or not 0 < severity <= 1:
         raise ValueError("'severity' must be a number above 0 and up to 1")
     if not any(map(str.isalpha, stereotypy)) or len(stereotypy) > 60:

@@ -145,7 +145,8 @@ def _breath_places(
 
 
 def _silence(words: list[Item], patient: Patient, dice: Dice) -> float:
-    count, timing = sum(len(word.text.split()) for word in words), patient.timing
+    count = sum(len(word.text.split()) for word in words)
+    timing = patient.timing
     if timing.words_per_minute:
         talking = sum(len(word.sounds) for word in words) / phones_per_second(patient)
         return max(60 * count / timing.words_per_minute - talking, 0)

@@ -55,7 +55,8 @@ def is_pronounceable(phones: Phones) -> bool:
 
 def _slip(phones: Phones, rng: np.random.Generator) -> Phones:
     """One substitution, anticipation, omission or exchange."""
-    changed, consonants = list(phones), [place for place, phone in enumerate(phones) if not is_nucleus(phone)]
+    changed = list(phones)
+    consonants = [place for place, phone in enumerate(phones) if not is_nucleus(phone)]
     way = rng.random()
     if way < 0.3 and len(consonants) > 1:
         first, second = rng.choice(consonants, 2, replace=False)

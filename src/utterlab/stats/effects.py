@@ -36,7 +36,8 @@ def holm(p: np.ndarray) -> np.ndarray:
 
 def pool_correlations(rho: np.ndarray, n: np.ndarray) -> Pooled:
     """DerSimonian and Laird's random-effects mean of Spearman correlations, on Fisher's z."""
-    z, variances = np.arctanh(np.clip(rho, -0.99, 0.99)), _SPEARMAN_VARIANCE / (n - 3)
+    z = np.arctanh(np.clip(rho, -0.99, 0.99))
+    variances = _SPEARMAN_VARIANCE / (n - 3)
     weights = 1 / variances
     q = weights @ (z - np.average(z, weights=weights)) ** 2
     excess = max(q - (len(z) - 1), 0)

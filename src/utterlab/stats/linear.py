@@ -31,7 +31,8 @@ def fit_linear(y: np.ndarray, design: np.ndarray, people: np.ndarray) -> Coeffic
     model = _Sums(np.column_stack([design @ basis, y]), person, sizes)
 
     solution, covariance = model.solve(model.best_ratio())
-    estimate, se = basis @ solution, np.sqrt(np.einsum("ij,jk,ik->i", basis, covariance, basis))
+    estimate = basis @ solution
+    se = np.sqrt(np.einsum("ij,jk,ik->i", basis, covariance, basis))
     # A term that is constant within people is judged on the number of people, not of rows.
     varies_within = np.any(design != design[np.unique(person, return_index=True)[1][person]], axis=0)
     df = np.where(varies_within, model.within_df, model.between_df).astype(float)
@@ -50,7 +51,8 @@ class _Sums:
         self._within = deviations.T @ deviations
         self._sizes, self._people = np.unique(sizes, return_counts=True)
         self._between = np.array([means[sizes == size].T @ means[sizes == size] for size in self._sizes])
-        rank, within_rank = columns.shape[1] - 1, int((np.linalg.eigvalsh(self._within[:-1, :-1]) > 1e-10).sum())
+        rank = columns.shape[1] - 1
+        within_rank = int((np.linalg.eigvalsh(self._within[:-1, :-1]) > 1e-10).sum())
         self._df = len(columns) - rank
         self.within_df = len(columns) - len(sizes) - within_rank
         self.between_df = self._df - self.within_df

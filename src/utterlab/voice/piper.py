@@ -126,7 +126,8 @@ def prepare_voice(name: str | Path) -> tuple[str, Path]:
     elif (source := Path(text).absolute()).suffix.lower() == ".onnx":
         if missing := [path for path in _files(source) if not path.is_file()]:
             raise UtterlabError(f"{missing[0]} does not exist; a Piper voice is a .onnx file with its .onnx.json")
-        text, version = source.stem, [(path.stat().st_size, path.stat().st_mtime_ns) for path in _files(source)]
+        text = source.stem
+        version = [(path.stat().st_size, path.stat().st_mtime_ns) for path in _files(source)]
     else:
         raise UsageError(
             f"unknown voice '{name}': use male, female, a Piper name such as en_GB-cori-high, a .onnx file, "
@@ -171,7 +172,8 @@ def _build(source: str | Path, speaker: str, folder: Path) -> None:
             raise UtterlabError(
                 f"the voice {model.stem} has no speaker '{speaker}'; it has {config['num_speakers']}, from 0"
             )
-        noise, symbols = config["inference"], {name: ids[0] for name, ids in config["phoneme_id_map"].items()}
+        noise = config["inference"]
+        symbols = {name: ids[0] for name, ids in config["phoneme_id_map"].items()}
         facts = Facts(
             config["audio"]["sample_rate"], config["espeak"]["voice"], symbols, noise["noise_scale"], noise["noise_w"]
         )
@@ -194,7 +196,8 @@ def _calibration(voice: Voice, folder: Path) -> dict[str, float]:
     from utterlab.measure.pitch import pitch_hz
     from utterlab.voice.graphs.rounding import round_vocoder
 
-    rng, texts = np.random.default_rng(0), (espeak.transcribe_with_stress(t, voice.facts.dialect) for t in _CALIBRATION)
+    rng = np.random.default_rng(0)
+    texts = (espeak.transcribe_with_stress(t, voice.facts.dialect) for t in _CALIBRATION)
     encoded = [voice.encode([[(symbol, 1.0)] for symbol in f"^{ipa}.$"], rng) for ipa in texts]
     means, spreads, frames = map(np.concatenate, zip(*encoded, strict=True))
     np.save(folder / "means.npy", means[:, 0])

@@ -96,7 +96,8 @@ def _ahead(steps: Iterator[_Step], count: int) -> Iterator[_Step]:
 def _sound(
     voice: Voice, convert: Convert | None, sentence: Sentence, phrase: Phrase, rng: np.random.Generator
 ) -> np.ndarray:
-    rate, samples = voice.facts.sample_rate, voice.decode(phrase.means, phrase.spreads, rng)
+    rate = voice.facts.sample_rate
+    samples = voice.decode(phrase.means, phrase.spreads, rng)
     samples = with_pitch(samples, rate, voice.facts.pitch_hz, sentence.delivery, rng)
     if convert:
         text = " ".join(sentence.items[index].text for index in phrase.items if sentence.items[index].text)
@@ -137,7 +138,8 @@ class _Tape:
     def wait(self, sentence: Sentence, items: Iterable[Item], number: int) -> None:
         for item in items:
             if item.kind is Kind.BREATH:
-                margin, rng = round(0.08 * self.rate), np.random.default_rng([sentence.seed, self._written])
+                margin = round(0.08 * self.rate)
+                rng = np.random.default_rng([sentence.seed, self._written])
                 self.add(
                     breath(round(item.seconds * self.rate) - 2 * margin, self.rate, sentence.delivery, rng), -margin
                 )

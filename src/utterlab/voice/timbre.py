@@ -29,14 +29,17 @@ _MOST_LEVEL_GAIN = 1.5  # nepers over the usual, so that the speaker's backgroun
 
 class FilterCloner:
     def fit(self, speaker: Sequence[Clip], synthetic: Sequence[Clip]) -> dict[str, np.ndarray]:
-        rate, pitch = synthetic[0].sample_rate, np.concatenate([pitch_hz(clip.at(SAMPLE_RATE)) for clip in speaker])
+        rate = synthetic[0].sample_rate
+        pitch = np.concatenate([pitch_hz(clip.at(SAMPLE_RATE)) for clip in speaker])
         usual_hz = float(np.median(pitch[pitch > 0]))
         gain = CLONE_RMS / np.concatenate([clip.samples for clip in speaker]).std()
         speaker = [clip._replace(samples=clip.samples * gain) for clip in speaker]
         source, source_keys, _ = _frames(synthetic, rate, usual_hz, is_synthetic=True)
         target, target_keys, is_speech = _frames(speaker, rate, usual_hz, is_synthetic=False)
         nearest, closeness = _nearest(target_keys, source_keys)
-        x, y, is_speech = source[nearest], target.repeat(_NEIGHBOURS, axis=0), is_speech.repeat(_NEIGHBOURS)
+        x = source[nearest]
+        y = target.repeat(_NEIGHBOURS, axis=0)
+        is_speech = is_speech.repeat(_NEIGHBOURS)
         shares = closeness.clip(0.01) ** 2 * np.where(is_speech, 1, _WEIGHT_OF_SILENCE)
         weights = _regression(source, x, y, shares / shares.mean())
         weights |= _transport(_regressed(weights, x[is_speech]), y[is_speech])
@@ -78,14 +81,17 @@ def _cosines(count: int) -> np.ndarray:
 
 def _features(weights: Mapping[str, np.ndarray], shapes: np.ndarray) -> np.ndarray:
     """Cepstra, and how near they are to each of some typical sounds."""
-    cepstra, centres = product(shapes - weights["mean"], weights["cepstra"]), weights["centres"]
+    cepstra = product(shapes - weights["mean"], weights["cepstra"])
+    centres = weights["centres"]
     nearness = (2 * product(cepstra, centres) - (centres**2).sum(axis=1)) / _KERNEL_WIDTH
     kernels = np.exp(nearness - nearness.max(axis=1, keepdims=True))
     return np.hstack([cepstra, 4 * kernels / kernels.sum(axis=1, keepdims=True)])
 
 
 def _regression(source: np.ndarray, x: np.ndarray, y: np.ndarray, shares: np.ndarray) -> dict[str, np.ndarray]:
-    mean, offset, basis = np.average(x, 0, shares), np.average(y - x, 0, shares), _cosines(_CEPSTRA)
+    mean = np.average(x, 0, shares)
+    offset = np.average(y - x, 0, shares)
+    basis = _cosines(_CEPSTRA)
     basis /= 1.2 * np.sqrt((x @ basis.T).std(axis=0))[:, None]
     centres = (np.random.default_rng(0).choice(source, _CENTRES) - mean) @ basis.T
     weights = {"mean": mean, "offset": offset, "cepstra": basis, "centres": centres}

@@ -23,7 +23,9 @@ LONGEST_CLIP_SECONDS = 120
 
 class State:
     def __init__(self, data: Path, writer: LanguageModel | None) -> None:
-        self.data, self.writer, self.threads = data, writer, min(Workers().cores, 4)
+        self.data = data
+        self.writer = writer
+        self.threads = min(Workers().cores, 4)
         self.cases = Shelf(data, "case", Case)
         self.conversations = Shelf(data, "conversation", Conversation)
         self.patients = Shelf(data, "patient", Patient)

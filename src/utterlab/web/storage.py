@@ -29,7 +29,9 @@ class Shelf(Generic[Item]):
     """Things of one kind, each in a folder with its JSON."""
 
     def __init__(self, root: Path, kind: str, shape: type[Item]) -> None:
-        self._root, self._kind, self._shape = root / f"{kind}s", kind, TypeAdapter(shape)
+        self._root = root / f"{kind}s"
+        self._kind = kind
+        self._shape = TypeAdapter(shape)
         self._locks: dict[str, RLock] = defaultdict(RLock)
 
     def ids(self) -> list[str]:

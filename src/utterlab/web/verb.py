@@ -37,7 +37,8 @@ def serve(
     require_within(port=(port, 0, 65535))
     if (folder := Path(data or user_data_path("utterlab")).absolute()).is_file():
         raise UsageError(f"--data must be a folder, but {folder} is a file")
-    state, token = State(folder, LanguageModel(llm, llm_model) if llm else None), secrets.token_urlsafe(24)
+    state = State(folder, LanguageModel(llm, llm_model) if llm else None)
+    token = secrets.token_urlsafe(24)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         listener = socket.create_server(("127.0.0.1", port))

@@ -70,11 +70,9 @@ def adapt(
     require_consent(consent or no_synthetic)
     require_within(steps=(steps, 1, MOST_STEPS), dropout=(dropout, 0, 0.9), seed=(seed, 0, 2**31))
     load_cloner(cloner)
-    pool, device, own_text = (
-        Workers(workers, cluster, progress=progress),
-        choose_device(device),
-        sentences_in(text_file),
-    )
+    pool = Workers(workers, cluster, progress=progress)
+    device = choose_device(device)
+    own_text = sentences_in(text_file)
     work = Path(out).absolute() / WORK_FOLDER / "work"
     run = start_run(corpus, work, language, settings=settings, participant=participant, realign=True)
     base = prepare_recogniser(model, scorer)
@@ -84,7 +82,8 @@ def adapt(
 
     pool.fit_in_memory(WORKER_BYTES, _MOST_WORKERS)
     with pool:
-        material, synthetic = real_material(run, run.corpus.utterances, base, seed, pool), []
+        material = real_material(run, run.corpus.utterances, base, seed, pool)
+        synthetic = []
         steps = steps or usual_steps(material.training)
         if code == "en" and not no_synthetic:
             recipe = StyledRecipe(base, synthetic_sentences_for(steps), own_text, cloner, seed)

@@ -78,11 +78,9 @@ def experiment(
     require_consent(consent or not (recipes or listening))
     for name in cloners:
         load_cloner(name)
-    pool, device, own_text = (
-        Workers(workers, cluster, progress=progress),
-        choose_device(device),
-        sentences_in(text_file),
-    )
+    pool = Workers(workers, cluster, progress=progress)
+    device = choose_device(device)
+    own_text = sentences_in(text_file)
     work = Path(out).absolute() / WORK_FOLDER
     run = start_run(corpus, work, language, settings=settings, participant=participant, realign=True)
     base = replace(
@@ -105,7 +103,9 @@ def experiment(
             raise no_result(skipped, None)
         material = real_material(run, division.training, base, 0, pool)
         forbidden = HeldOut([*(u.text for u in division.test), *(e.text for e in material.validation)], code)
-        steps, voices, clones = steps or usual_steps(material.training), untrained_voices(cloners[0]), {}
+        steps = steps or usual_steps(material.training)
+        voices = untrained_voices(cloners[0])
+        clones = {}
         compared = {name: untrained_voices(name) for name in cloners}
         if division.cloner or listening:
             studied, unusable = checked_examples(run, [u for u in division.cloner if u.text not in forbidden], pool)

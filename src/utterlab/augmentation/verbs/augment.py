@@ -70,17 +70,16 @@ def augment(
     require_within(gap_percent=(gap_percent, 0, 1000), gap_seconds=(gap_seconds, 0, 60))
     require_consent(consent or recipe not in _CLONING)
     load_cloner(cloner)
-    pool, own_text, work = (
-        Workers(workers, cluster, progress=progress),
-        sentences_in(text_file),
-        Path(out) / WORK_FOLDER,
-    )
+    pool = Workers(workers, cluster, progress=progress)
+    own_text = sentences_in(text_file)
+    work = Path(out) / WORK_FOLDER
     run = start_run(corpus, work, language, settings=settings, participant=participant, realign=True)
     if recipe in _CLONING and set(run.languages) - {"en"}:
         raise UtterlabError("voices are cloned in English only; --recipe speed and specaugment take any language")
     excluded = read_corpus(exclude, realign=True).utterances if exclude else ()
     forbidden = HeldOut((u.text for u in excluded if u.text), next(iter(run.languages), "en"))
-    folder, styles = claim_folder(Path(out), "augment", [corpus]), list[Style]()
+    folder = claim_folder(Path(out), "augment", [corpus])
+    styles = list[Style]()
     pool.fit_in_memory(WORKER_BYTES)
     with pool:
         examples, skipped = checked_examples(run, run.corpus.utterances, pool)

@@ -80,7 +80,9 @@ def _sizes(subsets: str | Sequence[int]) -> list[int]:
 
 def _job(u: Utterance, loudness: float, high_pass: float, denoise: bool) -> Job:
     """The id follows from the clip's place in the corpus alone, so adding others does not change it."""
-    name, sitting, stamp = digest(u.sitting.speaker, u.file, u.id)[:16], u.sitting, u.audio.stat()
+    name = digest(u.sitting.speaker, u.file, u.id)[:16]
+    sitting = u.sitting
+    stamp = u.audio.stat()
     fields = {key: getattr(sitting, key) for key in ("speaker", "language", *_DESCRIBING)} | dict(sitting.scores)
     key = digest(stamp.st_size, stamp.st_mtime_ns, u.text, u.turns, u.channel, loudness, high_pass, denoise)
     return Job(

@@ -111,7 +111,8 @@ def fit_clone(
     name = str(Path(str(base)).absolute() if str(base).lower().endswith(".onnx") else base or nearest)
     if not load_voice(name).facts.dialect.startswith("en"):
         raise UtterlabError(f"the base voice must speak English, which {name} does not")
-    clone, about = Clone(name, cloner, {}, Habits()), dict[str, object](method="timbre")
+    clone = Clone(name, cloner, {}, Habits())
+    about = dict[str, object](method="timbre")
     phones = sum(len(take.heard) for take in training if take.utterance.sitting.language == "en")
     if gathered.transcribed_seconds >= _FEWEST_SECONDS_TO_TUNE and phones >= _FEWEST_PHONES_TO_TUNE:
         update, habits, explained = fine_tuned(name, training, validation, workers)

@@ -55,7 +55,9 @@ def voice_prepare(
     if not clips:
         raise no_result(skipped, None)
 
-    held_out, files, rows = set(split(clips)[1]), dict[str, bytes | Callable[[], bytes]](), list[dict[str, object]]()
+    held_out = set(split(clips)[1])
+    files = dict[str, bytes | Callable[[], bytes]]()
+    rows = list[dict[str, object]]()
     for utterance, group in groupby(clips, lambda take: take.utterance):
         parts = list(group)
         for number, take in enumerate(parts, 1):

@@ -51,7 +51,9 @@ def voice_shift(
     progress: bool = False,
 ) -> FittedShift:
     """Learn the difference between two ways of speaking. The options are those of `utterlab voice shift`."""
-    path, pool, voices = Path(out), Workers(workers, progress=progress), as_list(voice) or list(DEFAULT_VOICES)
+    path = Path(out)
+    pool = Workers(workers, progress=progress)
+    voices = as_list(voice) or list(DEFAULT_VOICES)
     FORMAT.check_target(path)
     if path.suffix.lower() == ".toml":
         raise UsageError("--out must not end in .toml, which names a file of rules; use .shift")

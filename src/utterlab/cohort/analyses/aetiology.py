@@ -110,7 +110,8 @@ def classifier(cohort: Cohort) -> Result:
     datasets = speakers.groupby("aetiology").dataset.nunique()
     need((datasets > 1).sum() > 1, "two aetiologies that each appear in two datasets, with all five consonant d-primes")
 
-    values, truth = speakers[list(CONSONANT_DPRIMES)].to_numpy(), pd.Index(names).get_indexer(speakers.aetiology)
+    values = speakers[list(CONSONANT_DPRIMES)].to_numpy()
+    truth = pd.Index(names).get_indexer(speakers.aetiology)
     confusion = np.zeros((len(names), len(names)), int)
     for held_out in speakers.groupby("dataset").indices.values():
         centroids = GroupMeans(np.delete(values, held_out, 0), np.delete(truth, held_out), len(names)).observed()

@@ -74,7 +74,8 @@ def mixed_model(cohort: Cohort) -> Result:
     need(
         repeated >= FEWEST_TO_CORRELATE, f"{FEWEST_TO_CORRELATE} speakers with two measured visits, tasks or conditions"
     )
-    groups, times = indicators(rows.aetiology, cohort.aetiologies if has_groups else []), time_terms(rows)
+    groups = indicators(rows.aetiology, cohort.aetiologies if has_groups else [])
+    times = time_terms(rows)
     crossed = {f"{group} × {time}": groups[group] * times[time] for group in groups for time in times}
     table = effects(cohort, rows, groups | times | crossed, covariates(cohort, rows))
     return Result(

@@ -41,7 +41,10 @@ def _profiled(cohort: Cohort) -> pd.DataFrame:
 
 @lru_cache(maxsize=1)
 def _cells(cohort: Cohort) -> _Cells:
-    rng, resamples, count, parts = cohort.rng(), cohort.options.resamples, len(cohort.aetiologies), []
+    rng = cohort.rng()
+    resamples = cohort.options.resamples
+    count = len(cohort.aetiologies)
+    parts = []
     for _, speakers in _profiled(cohort).groupby("language"):
         groups = pd.Index(cohort.aetiologies).get_indexer(speakers.aetiology)
         means = GroupMeans(speakers[list(DPRIMES)].to_numpy(), groups, count)

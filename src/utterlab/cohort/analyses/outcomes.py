@@ -71,7 +71,9 @@ def ridge(cohort: Cohort) -> Result:
     from sklearn.preprocessing import StandardScaler
 
     sets = {"measures": features, "measures and CTC": [*features, "ctc_confidence"], "CTC alone": ["ctc_confidence"]}
-    truth, folds, rows = column(speakers, "severity"), KFold(_FOLDS, shuffle=True, random_state=cohort.options.seed), []
+    truth = column(speakers, "severity")
+    folds = KFold(_FOLDS, shuffle=True, random_state=cohort.options.seed)
+    rows = []
     for name, used in {**(sets if has_ctc else {"measures": features}), "the mean alone": []}.items():
         model = make_pipeline(StandardScaler(), Ridge()) if used else DummyRegressor()
         guess = cross_val_predict(model, speakers[used or features].to_numpy(), truth, cv=folds)

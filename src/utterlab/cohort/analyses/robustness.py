@@ -81,10 +81,12 @@ def fixed_tokens(cohort: Cohort) -> Result:
 
 
 def token_matched(cohort: Cohort) -> Result:
-    speakers, rows = _lean(cohort).dropna(subset=cohort.primary).query("n_phones > 0"), []
+    speakers = _lean(cohort).dropna(subset=cohort.primary).query("n_phones > 0")
+    rows = []
     for (level, a), (next_level, b) in pairwise(speakers.groupby("severity")):
         pairs = match_counts(column(a, "n_phones"), column(b, "n_phones"), cohort.rng())
-        first, second = column(a, cohort.primary)[pairs[:, 0]], column(b, cohort.primary)[pairs[:, 1]]
+        first = column(a, cohort.primary)[pairs[:, 0]]
+        second = column(b, cohort.primary)[pairs[:, 1]]
         if len(pairs) >= FEWEST_TO_CORRELATE and (first != second).any():
             names = SEVERITIES[int(level)], SEVERITIES[int(next_level)]
             rows.append((*names, len(pairs), cohens_d(first, second), wilcoxon(first, second).pvalue))

@@ -19,7 +19,8 @@ def read(source: Source) -> list[Entry] | None:
     }
     entries = []
     for (sitting, number), audio in takes.items():
-        speaker, prompt = sitting.parent.name, sitting / "prompts" / f"{number}.txt"
+        speaker = sitting.parent.name
+        prompt = sitting / "prompts" / f"{number}.txt"
         code = re.fullmatch(r"([FM])(C?)\d+", speaker)
         group = {"sex": code[1], "group": "control" if code[2] else "dysarthric"} if code else {}
         text = read_text(prompt) if prompt.is_file() else None

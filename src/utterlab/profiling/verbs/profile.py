@@ -56,7 +56,9 @@ def profile(
     progress: Shown = False,
 ) -> Profiles:
     """Measure how well each speaker keeps sound contrasts apart. The options are those of `utterlab profile`."""
-    chosen, pool, device = (load_method(method), Workers(workers, cluster, progress=progress), choose_device(device))
+    chosen = load_method(method)
+    pool = Workers(workers, cluster, progress=progress)
+    device = choose_device(device)
     embeddings = embeddings_for(chosen, as_list(backbone))
     run = start_run(corpus, out, language, settings=settings, participant=participant, realign=realign)
     setups = run.setups(chosen, embeddings)

@@ -36,7 +36,9 @@ def reference(
     """Fit directions and norms on healthy speakers. The options are those of `utterlab reference`."""
     path = Path(out)
     FORMAT.check_target(path)
-    chosen, pool, device = (load_method(method), Workers(workers, cluster, progress=progress), choose_device(device))
+    chosen = load_method(method)
+    pool = Workers(workers, cluster, progress=progress)
+    device = choose_device(device)
     embeddings = embeddings_for(chosen, [backbone] if backbone else [])
     with work_folder(path) as work, pool:
         run = start_run(corpus, work, language, settings=settings, participant=participant, realign=realign)

@@ -22,7 +22,8 @@ Range = tuple[np.ndarray, np.ndarray]  # each channel's lowest and highest
 
 def round_vocoder(decoder: Path, latents: np.ndarray) -> None:
     """In place. `latents` are those of some speech that has every kind of sound."""
-    graph, centre = Graph(onnx.load(decoder)), latents.mean(axis=-1, keepdims=True)
+    graph = Graph(onnx.load(decoder))
+    centre = latents.mean(axis=-1, keepdims=True)
     latents = np.concatenate([latents, centre + _EXAGGERATION * (latents - centre)], axis=-1)
     chosen = {node.output[0]: node for node in graph.of_type("Conv") if _is_wide_and_residual(graph, node)}
     ranges = _ranges(decoder, sorted({*chosen, *(node.input[0] for node in chosen.values())}), latents)
@@ -63,7 +64,8 @@ def _rounded(graph: Graph, node: NodeProto, taken: Range, given: Range) -> list[
     integers = np.round(weights / scale[:, None, None, None]).astype(np.int8)
     biases = np.round(graph.values(bias) / scale).astype(np.int32)
     # ONNX Runtime is quick with one scale a tensor only, so the channels are scaled before and after.
-    unit_in, unit_out = (np.float32(1), np.uint8(_ZERO_IN)), (np.float32(1), np.uint8(_ZERO_OUT))
+    unit_in = (np.float32(1), np.uint8(_ZERO_IN))
+    unit_out = (np.float32(1), np.uint8(_ZERO_OUT))
 
     step = Steps(graph, node.output[0])
     rounded = step("QuantizeLinear", step("Mul", x, 1 / step_in[None, :, None, None]), *unit_in)

@@ -138,14 +138,16 @@ def add_file(app: App, name: str, visit: str, upload: Upload, file: Annotated[st
     elif upload.stat().st_size > LARGEST_TEXT_MB << 20:
         raise UnusableFileError(f"a transcript may have {LARGEST_TEXT_MB} MB")
     with _changing(app, name) as (own, folder):
-        recordings, stem = _visit(own, visit).recordings, stem_for(visit, given.stem.casefold())
+        recordings = _visit(own, visit).recordings
+        stem = stem_for(visit, given.stem.casefold())
         if stem not in recordings and len(recordings) >= MOST_RECORDINGS:
             raise UtterlabError(f"a visit may have {MOST_RECORDINGS} recordings")
         recording = recordings.setdefault(stem, Recording(given.stem))
         if is_audio and recording.suffix:
             raise UtterlabError("this visit has a recording of that name; remove that one, or rename this one")
         upload.replace(folder / f"{stem}{suffix}")
-        recording.suffix, recording.revision = suffix if is_audio else recording.suffix, new_id()
+        recording.suffix = suffix if is_audio else recording.suffix
+        recording.revision = new_id()
         recording.has_transcript |= not is_audio
 
 
