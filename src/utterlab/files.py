@@ -55,13 +55,23 @@ def write_text(path: Path, text: str) -> None:
         temporary.write_bytes(text.encode())
 
 
+def _receipt(out: Path, verb: str) -> Path:
+    return out / WORK_FOLDER / f"{verb}.json"
+
+
+def check_results(out: Path, verb: str, names: Iterable[str]) -> set[Path]:
+    """Refuses if any of these is taken by another file. Returns what this verb wrote here before."""
+    receipt = _receipt(out, verb)
+    earlier = {out / name for name in json.loads(receipt.read_bytes())} if receipt.is_file() else set()
+    if taken := sorted(path for name in names if (path := out / name).exists() and path not in earlier):
+        raise UsageError(f"{taken[0]} is not from `{verb}` and would be overwritten; choose another --out")
+    return earlier
+
+
 def write_results(out: Path, verb: str, files: Mapping[str, bytes | Callable[[], bytes]]) -> None:
     """Replace what this verb wrote here before, and nothing else."""
-    receipt = out / WORK_FOLDER / f"{verb}.json"
-    earlier = {out / name for name in json.loads(receipt.read_bytes())} if receipt.is_file() else set()
+    receipt, earlier = _receipt(out, verb), check_results(out, verb, files)
     paths = {out / name: data for name, data in files.items()}
-    if taken := sorted(path for path in paths if path.exists() and path not in earlier):
-        raise UsageError(f"{taken[0]} is not from `{verb}` and would be overwritten; choose another --out")
     write_text(receipt, json.dumps(sorted({path.relative_to(out).as_posix() for path in (*earlier, *paths)})))
     for path, data in paths.items():
         with replacing(path) as temporary:
@@ -73,7 +83,7 @@ def write_results(out: Path, verb: str, files: Mapping[str, bytes | Callable[[],
 
 def claim_folder(out: Path, verb: str, inputs: Iterable[str | Path] = ()) -> Path:
     """For a verb that fills a folder of its own: it must be empty, or hold this verb's earlier results."""
-    receipt = out / WORK_FOLDER / f"{verb}.json"
+    receipt = _receipt(out, verb)
     if any(Path(path).exists() and Path(path).resolve().is_relative_to(out.resolve()) for path in inputs):
         raise UsageError(f"{out} holds an input of this run; choose another --out")
     if not receipt.is_file():

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Callable
 from multiprocessing import current_process
 from pathlib import Path
@@ -65,7 +66,7 @@ def checkpoint(model: str) -> str:
     return str(files[0].parent) if files else model
 
 
-def download(repository: str, filename: str) -> Path:
+def download(repository: str, filename: str, *, called: str = "") -> Path:
     """One file from the Hugging Face Hub, or from this computer if it is already here."""
     if (path := offline_folder(repository) / filename).is_file():
         return path
@@ -74,7 +75,7 @@ def download(repository: str, filename: str) -> Path:
     try:
         return Path(hf_hub_download(repository, filename, revision=REVISIONS.get(repository)))
     except OSError as error:
-        raise unavailable(repository, error) from error
+        raise unavailable(called or repository, error) from error
 
 
 def unavailable(name: str, error: Exception) -> UtterlabError:
@@ -98,7 +99,7 @@ def prepared(name: str, build: Callable[[Path], None]) -> Path:
         with TemporaryDirectory(prefix=".", dir=folder.parent) as temporary:
             draft = Path(temporary) / name
             draft.mkdir()
-            _log.info("Preparing the model %s, which is needed only once", name.rpartition("-")[0])
+            _log.info("Preparing the model %s, which is needed only once", re.sub(r"-([0-9a-f]{12,}|\d+$)", "", name))
             if current_process().daemon:  # a cluster's worker may not have children
                 build(draft)
             else:

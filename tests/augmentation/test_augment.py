@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -64,7 +65,9 @@ def test_styled_clones_say_the_users_text_and_every_list_agrees(few, tmp_path):
     listed = list(map(json.loads, (out / "metadata.jsonl").read_text().splitlines()))
     assert [item["transcription"] for item in listed] == wanted
     assert all(is_synthetic(out / item["file_name"]) for item in listed)
-    rows = read_csv(out / "deepspeech/train.csv") + read_csv(out / "deepspeech/dev.csv")
+    rows = read_csv(out / "deepspeech/trainset.csv") + read_csv(out / "deepspeech/devset.csv")
+    names_a_split = re.compile(r"(^|[-._ 0-9/])(train(ing)?|dev|val(id|idation)?|test(ing)?|eval(uation)?)[-._ 0-9/]")
+    assert not [path for path in out.rglob("*") if names_a_split.search(path.relative_to(out).as_posix())]
     assert {row["transcript"] for row in rows} == {"doctor lee has two cats", "is it raining"}
     assert all((out / "deepspeech" / row["wav_filename"]).stat().st_size == int(row["wav_filesize"]) for row in rows)
 

@@ -51,6 +51,13 @@ def test_a_textgrid_of_words_gives_the_same_pauses_as_a_transcript(tmp_path):
         assert timed[name] == pytest.approx(plain[name], rel=0.1)
 
 
+def test_another_commands_results_are_refused_before_any_work(healthy, tmp_path):
+    write(tmp_path / "skipped.csv", "file,reason")
+    with pytest.raises(utterlab.UtterlabError, match="would be overwritten"):
+        utterlab.metrics(healthy, tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["skipped.csv"]
+
+
 def test_a_full_disk_stops_the_run_and_blames_no_recording(healthy, tmp_path, monkeypatch):
     utterance = read_corpus(healthy).utterances[0]
     monkeypatch.setattr("pathlib.Path.write_bytes", Mock(side_effect=OSError(errno.ENOSPC, "No space left")))

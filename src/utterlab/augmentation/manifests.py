@@ -64,9 +64,10 @@ def _deepspeech(rows: Sequence[Row], out: Path) -> dict[str, bytes]:
     ]
     sentences = sorted(set(texts), key=digest)
     held = set(sentences[: max(round(_DEVELOPMENT_SHARE * len(sentences)), len(sentences) > 1)])
+    # Hugging Face would take a file called train.csv or dev.csv for all the data in the folder.
     return {
         f"deepspeech/{name}.csv": format_csv(
             columns, (x for x in lines if (x["transcript"] in held) is is_held)
         ).encode()
-        for name, is_held in (("train", False), ("dev", True))
+        for name, is_held in (("trainset", False), ("devset", True))
     }

@@ -125,7 +125,7 @@ def transcribe(
     workers: Workers = None,
     cluster: Cluster = None,
 ) -> None:
-    """Write down what a recogniser hears in recordings of any length."""
+    """Write down what a recogniser hears in recordings."""
     result = utterlab.transcribe(**locals(), progress=True)
     for item in result.skipped:
         echo(f"Skipped {item.file}: {item.reason}")
@@ -155,7 +155,7 @@ def experiment(
     workers: Workers = None,
     cluster: Cluster = None,
 ) -> None:
-    """Compare ways to train a recogniser, on held-out speakers and sentences."""
+    """Compare ways to train a recogniser, on held-out speech."""
     result = utterlab.experiment(**locals(), progress=True)
     show_skipped(result.skipped, result.out)
     for row in result.arms:

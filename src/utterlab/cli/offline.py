@@ -13,5 +13,5 @@ def download(
     out: Annotated[Path | None, choice("DIR", "Also copy them here, to carry to other computers.")] = None,
     source: Annotated[Path | None, choice("DIR", "Take them from such a copy, with no network.")] = None,
 ) -> None:
-    """Fetch and prepare all default models, so that everything works offline."""
+    """Fetch all default models, for working offline."""
     echo(f"The models are in {utterlab.download(**locals())}")

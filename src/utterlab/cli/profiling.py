@@ -89,7 +89,8 @@ def reference(
 ) -> None:
     """Fit directions and norms on healthy speakers."""
     fitted = utterlab.reference(**locals(), progress=True)
-    echo(f"Reference {fitted.name}, from {fitted.speakers} speakers and {fitted.minutes:g} minutes of speech: {out}")
+    speakers = f"{fitted.speakers} speaker{'s' * (fitted.speakers > 1)}"
+    echo(f"Reference {fitted.name}, from {speakers} and {fitted.minutes:g} minutes of speech: {out}")
 
 
 def _show_profiles(result: "Profiles") -> None:

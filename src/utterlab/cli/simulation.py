@@ -57,7 +57,7 @@ def metrics(
     settings: Settings = None,
     workers: Workers = None,
 ) -> None:
-    """Measure rate, pauses, recognition errors, voice consistency, pitch and energy."""
+    """Measure rate, pauses, recognition errors and pitch."""
     result = utterlab.metrics(**locals(), progress=True)
     shown = {"words_per_minute": "{:.0f} words a minute", "pause_ratio": "{:.0%} silence", "wer_spoken": "WER {:.0%}"}
     for row in result.speakers[:_SPEAKERS_SHOWN]:

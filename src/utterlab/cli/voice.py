@@ -39,11 +39,8 @@ def fit(
     else:
         echo(f"Fine-tuned on {result.seconds:.0f} s: {math.exp(result.habits.log_tempo):.0%} of the base voice's rate.")
         _show_changes(dict(result.habits.sound_changes))
-        if result.habits.ratings:
-            echo(
-                "Blurred, from 0 to 4: "
-                + ", ".join(f"{name} {level:.1f}" for name, level in result.habits.ratings.items())
-            )
+        if blurred := [f"{name} {level:.1f}" for name, level in result.habits.ratings.items() if level >= 0.05]:
+            echo(f"Blurred, from 0 to 4: {', '.join(blurred)}")
     heard = f"{result.validation_seconds:.0f} s held out" if result.validation_seconds else "the same speech"
     echo(
         f"Similarity to {heard}: {result.similarity:.2f} (the base voice: {result.base_similarity:.2f}). "
@@ -82,7 +79,7 @@ def prepare(
     settings: Settings = None,
     workers: Workers = None,
 ) -> None:
-    """Cut a patient's utterances from CHAT into clips with cued transcripts."""
+    """Cut a patient's turns from CHAT into cued clips."""
     result = utterlab.voice_prepare(**locals(), progress=True)
     show_skipped(result.skipped, result.out)
     echo(f"{len(result.rows)} clips: {result.out / 'clips.csv'}")

@@ -16,5 +16,5 @@ def serve(
     llm_model: Annotated[str | None, choice("NAME", "[default: the first that the server lists]")] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the link.")] = False,
 ) -> None:
-    """Practise with simulated patients, listen to them, and profile recordings, in the browser."""
+    """Practise, listen and assess in the browser."""
     utterlab.serve(**locals())

@@ -18,7 +18,7 @@ from utterlab.cohort.results import Result, UnsupportedError
 from utterlab.cohort.selection import Cohort, Options, select
 from utterlab.corpus.settings import known_label
 from utterlab.errors import UsageError, require_within
-from utterlab.files import as_list, format_csv, write_results
+from utterlab.files import as_list, check_results, format_csv, write_results
 from utterlab.jobs import Workers
 from utterlab.report.figures import figure_files, figure_style
 
@@ -67,6 +67,7 @@ def study(
         outcomes, covariates, groups, primary, method, backbone, reference, task, retest_sd, resamples, seed
     )
     _check(options, paths := as_list(tables))
+    check_results(Path(out), "study", ["report.html"])
     rows, notes = read_profiles(
         list(map(table_path, paths)), Path(settings) if settings else None, options.outcomes, options.covariates
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from utterlab.corpus.skipping import no_result, skipped_csv
 from utterlab.corpus.types import Skipped
-from utterlab.files import WORK_FOLDER, format_csv, write_results
+from utterlab.files import WORK_FOLDER, check_results, format_csv, write_results
 from utterlab.fluency.recording import measure_recording
 from utterlab.fluency.summary import ENCODER, Row, consistency, summarise, with_errors
 from utterlab.jobs import Workers
@@ -40,6 +40,7 @@ def metrics(
     folder = run.store.out
     utterances = run.corpus.utterances
     skipped = list(run.corpus.skipped)
+    check_results(folder, "metrics", ("metrics.csv", "utterances.csv", "skipped.csv"))
     recogniser = prepare_recogniser()
     work = folder / WORK_FOLDER / "metrics"
     pool.stay_here_if(run.is_under(1.5))

@@ -29,7 +29,7 @@ _SHORT_NAMES = DEFAULT_VOICES | {
     "ljspeech": "en_US-ljspeech-medium",
     "cori": "en_GB-cori-high",
 }
-_GRAPH_VERSION = 8  # raise it when the prepared files change
+_GRAPH_VERSION = 9  # raise it when the prepared files change
 _MOST_THREADS_A_PHRASE = 4  # further cores are better spent on further phrases
 _CALIBRATION = (
     "We were away for a long while",
@@ -150,9 +150,8 @@ _loaded = lru_cache(maxsize=4)(Voice)
 def voice_files(name: str) -> list[Path]:
     """The model and its configuration, downloaded if need be."""
     locale, language, speaker, quality = next(_NAME.finditer(name)).groups()
-    return [
-        download(PIPER_VOICES, f"{language}/{locale}/{speaker}/{quality}/{name}.onnx{end}") for end in ("", ".json")
-    ]
+    stem = f"{language}/{locale}/{speaker}/{quality}/{name}"
+    return [download(PIPER_VOICES, stem + suffix, called=name) for suffix in (".onnx", ".onnx.json")]
 
 
 def _files(source: str | Path) -> list[Path]:

@@ -14,7 +14,7 @@ from utterlab.cloning.fitting import split
 from utterlab.cloning.takes import Take, gather, joined_alignment
 from utterlab.corpus.skipping import no_result, skipped_csv
 from utterlab.corpus.types import Interval, Skipped
-from utterlab.files import WORK_FOLDER, format_csv, safe_name, write_results
+from utterlab.files import WORK_FOLDER, check_results, format_csv, safe_name, write_results
 from utterlab.jobs import Workers
 from utterlab.measure.timing import PAUSE_SECONDS
 from utterlab.profiling.run import start_run
@@ -45,6 +45,7 @@ def voice_prepare(
     pool = Workers(workers, progress=progress)
     run = start_run(corpus, out, language, settings=settings, participant=participant, realign=True)
     folder, utterances = run.store.out, run.corpus.utterances
+    check_results(folder, "voice prepare", ("clips.csv", "skipped.csv"))
     with pool:
         gathered = gather(replace(run, store=Store(folder / WORK_FOLDER)), [u for u in utterances if u.text], pool)
     skipped = [*run.corpus.skipped, *gathered.skipped]

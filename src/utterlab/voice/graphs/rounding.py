@@ -15,6 +15,7 @@ from utterlab.voice.graphs.editing import Graph, Steps, attributes_of
 FEWEST_ROUNDED_CHANNELS = 64
 _HEADROOM = 1.1
 _EXAGGERATION = 1.4  # emotions and accents take the latents further than plain speech does
+_FRAMES_AT_A_TIME = 100  # every watched value is held at once, which takes up to 3 MB a frame
 _ZERO_IN, _ZERO_OUT = 40, 128  # an input has been through a leaky ReLU, and is seldom far below zero
 
 Range = tuple[np.ndarray, np.ndarray]  # each channel's lowest and highest
@@ -48,8 +49,13 @@ def _ranges(decoder: Path, names: list[str], latents: np.ndarray) -> dict[str, R
     wanted = [node.output[0] for node in nodes]
     graph.model.graph.node.extend(nodes)
     graph.model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in wanted)
-    found = InferenceSession(graph.model.SerializeToString()).run(wanted, {"latents": latents})
-    return dict(zip(names, zip(found[::2], found[1::2], strict=True), strict=True))
+    session = InferenceSession(graph.model.SerializeToString())
+    parts = np.array_split(latents, latents.shape[-1] // _FRAMES_AT_A_TIME + 1, axis=-1)
+    found = list(zip(*(session.run(wanted, {"latents": part.copy()}) for part in parts), strict=True))
+    return {
+        name: (np.min(lowest, axis=0), np.max(highest, axis=0))
+        for name, lowest, highest in zip(names, found[::2], found[1::2], strict=True)
+    }
 
 
 def _step_sizes(seen: Range, zero: int) -> np.ndarray:
