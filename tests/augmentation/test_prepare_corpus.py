@@ -40,7 +40,7 @@ def test_nptel_with_empty_transcripts_and_subsets(tmp_path):
     texts = [u.text for name in "12" for u in read_corpus(first.out / f"subsets/{name}.csv").utterances]
     assert sorted(texts) == [f"PART {number} OF IT" for number in range(2, 10)]
     assert len({u.sitting.speaker for u in read_corpus(first.out).utterances}) == 8
-    assert read_csv(first.out / "deepspeech/train.csv")[0]["transcript"] == "part two of it"
+    assert read_csv(first.out / "deepspeech/trainset.csv")[0]["transcript"] == "part two of it"
 
     write(tmp_path / "in/corrected_txt/0000.txt", "NOW THERE ARE WORDS")
     (tmp_path / "in/wav/0009.wav").unlink()
