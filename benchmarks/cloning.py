@@ -53,12 +53,13 @@ def similarity(references=(five_seconds, two_minutes)):
             utterlab.voice_fit(reference(clips[name][:-2]), voice, consent=True)
             start = time.process_time()
             said = [
-                Clip((s := utterlab.speak(text, voice=voice)).samples, s.sample_rate, text) for text in HELD_OUT[:8]
+                Clip((s := utterlab.speak(text, voice=voice)).samples, s.sample_rate, text) for text in HELD_OUT[:24]
             ]
             cost = (time.process_time() - start) / sum(len(clip.samples) / clip.sample_rate for clip in said)
             each = real @ np.array([embed(clip.at(SAMPLE_RATE)) for clip in said]).T
             # As long as LibriSpeech's own clips.
-            fours = real @ np.array([embed(np.concatenate([c.at(SAMPLE_RATE) for c in said[i::2]])) for i in (0, 1)]).T
+            joined = [np.concatenate([clip.at(SAMPLE_RATE) for clip in said[start::6]]) for start in range(6)]
+            fours = real @ np.array(list(map(embed, joined))).T
             scores = [
                 score for cosines in (fours, each) for score in (cosines[own].mean(), np.mean(cosines.argmax(0) == own))
             ]

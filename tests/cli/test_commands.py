@@ -23,6 +23,13 @@ def test_heavy_libraries_stay_unloaded(cohort, tmp_path):
     assert "onnxruntime" in loaded and not loaded & {"torch", "transformers", "pandas"}
 
 
+def test_nor_does_making_speech_load_torch(healthy, tmp_path):
+    utterlab.download()
+    options = ("--consent", "--sentences", 2, "--workers", 1)
+    loaded = imported_by("augment", healthy / "01.flac", "--out", tmp_path, *options)
+    assert "ctranslate2" in loaded and not loaded & {"torch", "transformers"}
+
+
 def test_python_has_the_same_verbs_and_options():
     for entry in cli.app.registered_commands:
         verb = getattr(utterlab, entry.callback.__name__)
