@@ -14,7 +14,7 @@ from utterlab.recognition.padding import WINDOW_SECONDS
 STEP_SECONDS = 30
 _WINDOW_SECONDS = (30, 8, 15, 8)  # in turn, since the model will be given short clips as well as full windows
 _SPEED_RANGE = 0.12
-_SYNTHETIC_SHARES = (0.3, 0.1)  # of the clips, in the first step and the last
+_SYNTHETIC_SHARES = (0.2, 0.0)  # of the clips, in the first step and the last
 _SENTENCE_SECONDS, _HEARINGS_ALONE = 4.3, 2
 
 
