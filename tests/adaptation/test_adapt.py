@@ -106,7 +106,7 @@ def test_steps_are_full_and_no_window_overflows(material):
     seconds = [[sum(hearing.seconds for hearing in window) for window in step] for step in steps]
     assert max(map(sum, seconds)) <= 30 and sum(map(sum, seconds)) > 25 * 200 and {1, 2} <= set(map(len, steps))
     heard = [hearing.example.text for step in steps for window in step for hearing in window]
-    assert 0.15 < heard.count("synthetic") / len(heard) < 0.25
+    assert 0.07 < heard.count("synthetic") / len(heard) < 0.13 and heard[-100:].count("synthetic") < 5
 
 
 def test_trouble_is_reported_before_any_training(healthy, tmp_path, monkeypatch):
