@@ -14,13 +14,20 @@ _INTEGER_PRODUCT = bytes.fromhex(
 )
 
 
-def onnx_session(path: Path, threads: int, *, is_simplified: bool = False) -> Any:
-    """A graph that has been through `simplify` loads several times faster if it is taken as it is."""
+def _options(threads: int) -> Any:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
+    return options
+
+
+def onnx_session(path: Path, threads: int, *, is_simplified: bool = False) -> Any:
+    """A graph that has been through `simplify` loads several times faster if it is taken as it is."""
+    import onnxruntime
+
+    options = _options(threads)
     options.enable_mem_pattern = False  # every input has another length
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     if int8_overflows():  # the safe products give the same numbers, at half the speed
@@ -35,10 +42,8 @@ def int8_overflows() -> bool:
     """As it does on x86 processors that lack VNNI."""
     import onnxruntime
 
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
     a, b = np.full((16, 16), 255, np.uint8), np.full((16, 16), 127, np.int8)
-    (product,) = onnxruntime.InferenceSession(_INTEGER_PRODUCT, options, _PROVIDERS).run(None, {"a": a, "b": b})
+    (product,) = onnxruntime.InferenceSession(_INTEGER_PRODUCT, _options(1), _PROVIDERS).run(None, {"a": a, "b": b})
     return bool((product != 16 * 255 * 127).any())
 
 
@@ -46,7 +51,7 @@ def simplify(path: Path) -> None:
     """Folds a graph's constants, in place. Later levels would tie the file to this processor."""
     import onnxruntime
 
-    options = onnxruntime.SessionOptions()
+    options = _options(1)
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     options.optimized_model_filepath = str(path)
     onnxruntime.InferenceSession(path.read_bytes(), options, _PROVIDERS)

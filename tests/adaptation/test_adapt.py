@@ -141,7 +141,7 @@ def test_real_accented_speech_is_understood_better_in_other_speakers(data, tmp_p
     result = utterlab.adapt(corpus, tmp_path / "model", no_synthetic=True, steps=32, model="whisper-tiny")
     samples, texts = zip(*spoken(data / "speechocean762/9619"), *spoken(data / "speechocean762/9646"), strict=True)
     before, after = (
-        error_rate(texts, prepare_recogniser(m).transcribe(samples, "en", 2), "en")
+        error_rate(texts, prepare_recogniser(m).transcribe(samples, "en", 2), "en", capped=True)
         for m in ("whisper-tiny", result.out)
     )
     assert after < 0.92 * before and json.loads((result.out / "adaptation.json").read_text())["consent"] is None

@@ -1,7 +1,9 @@
 """Writing audio that says, in its metadata, that no person spoke it."""
 
+import json
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import soundfile
@@ -26,6 +28,15 @@ def _comment(path: Path) -> str | None:
 
 def is_synthetic(path: Path) -> bool:
     return (_comment(path) or "").startswith(_MARK)
+
+
+def labels_of(audio: Path) -> dict[str, Any]:
+    """What `speak` wrote beside it; empty for any other file."""
+    try:
+        about = json.loads(audio.with_suffix(".json").read_bytes())
+        return about if about["synthetic"] else {}
+    except (OSError, ValueError, KeyError, TypeError):
+        return {}
 
 
 def excerpt(path: Path) -> bytes:

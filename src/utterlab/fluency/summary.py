@@ -1,12 +1,12 @@
 """From recordings' values and their words to the rows of the tables."""
 
-import json
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from utterlab.corpus.synthetic import labels_of
 from utterlab.corpus.types import Utterance
 from utterlab.recognition.errors import KINDS, Errors, count_errors, normalised, words_of
 
@@ -30,9 +30,8 @@ class Measured(NamedTuple):
 
 def texts_of(utterance: Utterance) -> Texts:
     """From what `speak` wrote beside the audio, or else from the transcript."""
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        about = json.loads(utterance.audio.with_suffix(".json").read_bytes())
-        if about["synthetic"] and utterance.end is None:
+    with suppress(KeyError, TypeError):
+        if utterance.end is None and (about := labels_of(utterance.audio)):
             said = (
                 event.get("text", "") for event in about["events"] if event["type"] not in ("filler", "false_start")
             )

@@ -83,7 +83,7 @@ def _mismatched_stretches(store: Store, utterances: Sequence[Utterance]) -> list
     for index, utterance in enumerate(utterances):
         if needs_aligning(utterance) and (record := _stored(store, utterance)).alignment.phones:
             alignment = record.alignment
-            expected = expected + record.expected_phones
+            expected += record.expected_phones
             agreement = phone_agreement(store.load_array(utterance, DEFAULT_EMBEDDING), alignment.phones)
             for stretch in alignment.stretches(_CHECKED_STRETCH_PHONES):
                 places.append((index, stretch))

@@ -7,13 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from utterlab.corpus.synthetic import is_synthetic
+from utterlab.corpus.synthetic import is_synthetic, labels_of
 from utterlab.errors import UnusableFileError, UsageError, UtterlabError
 from utterlab.files import digest, read_text, write_text
 from utterlab.jobs import Workers
 from utterlab.simulation.casting import Casting
 from utterlab.simulation.patient import Patient
-from utterlab.simulation.speech import LABEL_SUFFIXES, check_free, labels_of
+from utterlab.simulation.speech import LABEL_SUFFIXES, check_free
 from utterlab.version import __version__
 
 MOST_LINES = 100_000

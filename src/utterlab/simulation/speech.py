@@ -4,11 +4,10 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from utterlab.corpus.synthetic import check_target, is_synthetic, write_synthetic
+from utterlab.corpus.synthetic import check_target, is_synthetic, labels_of, write_synthetic
 from utterlab.errors import UsageError
 from utterlab.files import write_text
 from utterlab.simulation.coded import is_coded
@@ -21,15 +20,6 @@ from utterlab.voice.synthesis import Chunk, Convert, Event, synthesise
 
 FORMAT_VERSION = 1
 LABEL_SUFFIXES = (".json", ".TextGrid", ".cha")
-
-
-def labels_of(audio: Path) -> dict[str, Any]:
-    """What `save` wrote beside it; empty for any other file."""
-    try:
-        about = json.loads(audio.with_suffix(".json").read_bytes())
-        return about if about["synthetic"] else {}
-    except (OSError, ValueError, KeyError, TypeError):
-        return {}
 
 
 def check_free(audio: Path, suffixes: Iterable[str] = LABEL_SUFFIXES) -> None:

@@ -29,8 +29,8 @@ def about_trends(courses: Sequence[tuple[np.ndarray, np.ndarray]], degree: int) 
             times, residuals = times - times.mean(), values - values.mean()
             if degree and times.any():
                 residuals = residuals - times * (times @ residuals) / (times @ times)
-            squares = squares + residuals @ residuals
-            df = df + len(values) - degree - 1
+            squares += residuals @ residuals
+            df += len(values) - degree - 1
     return RetestError(np.sqrt(2 * squares / df) if df else np.nan, df)
 
 

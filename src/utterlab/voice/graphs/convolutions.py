@@ -8,7 +8,7 @@ from utterlab.voice.graphs.editing import MICROSOFT, Graph, Steps, attributes_of
 
 def in_two_dimensions(graph: Graph, node: NodeProto) -> NodeProto:
     x, weight, *bias = node.input
-    (before, after) = attributes_of(node)["pads"]
+    before, after = attributes_of(node)["pads"]
     (dilation,) = attributes_of(node)["dilations"]
     flat = graph.add_weight(f"{weight}/2d", graph.values(weight)[:, :, None])
     return helper.make_node("Conv", [x, flat, *bias], node.output, pads=[0, before, 0, after], dilations=[1, dilation])
@@ -20,7 +20,7 @@ def as_integer_product(graph: Graph, node: NodeProto, rank: int, fewest_weights:
     if size < fewest_weights:
         return []
     x, weight, bias = node.input
-    (before, after) = attributes_of(node)["pads"]
+    before, after = attributes_of(node)["pads"]
     (dilation,) = attributes_of(node)["dilations"]
     outputs, inputs, width = graph.weights[weight].dims
     matrix = graph.values(weight).transpose(2, 1, 0).reshape(-1, outputs)
