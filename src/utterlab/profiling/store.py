@@ -16,7 +16,7 @@ from utterlab.files import WORK_FOLDER, digest, replacing, safe_name, write_text
 from utterlab.measure.acoustics import Acoustics
 from utterlab.profiling.method import Embedding
 
-FORMAT_VERSION = 1  # raise it when the aligner or these files change; older ones are then made again
+FORMAT_VERSION = 2  # raise it when the aligner or these files change; older ones are then made again
 _log = logging.getLogger(__name__)
 
 
