@@ -4,6 +4,8 @@ from utterlab.phones.contrasts import CONSONANT_CONTRASTS, CONTRASTS
 
 DPRIMES = tuple(f"{contrast.name}_dprime" for contrast in CONTRASTS)
 CONSONANT_DPRIMES = DPRIMES[: len(CONSONANT_CONTRASTS)]
+# By raw column: the same value as it would be in a good recording. Each also has a `_low` and a `_high`.
+ADJUSTED = {name: f"{name}_adjusted" for name in ("composite", *DPRIMES)}
 TOKEN_BUDGETS = (20, 50, 100, 200)
 
 _OTHER_TITLES = {
