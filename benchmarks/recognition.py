@@ -25,7 +25,7 @@ def compare(name, corpus, paths, texts, language):
     ours, theirs = scratch() / "ours.csv", scratch() / "theirs.json"
     own = timed("-m", "utterlab", "transcribe", corpus, "--language", language, "--out", ours)
     other = timed("-c", FASTER_WHISPER, prepare_recogniser().folder, language, theirs, *paths)
-    with ours.open(encoding="utf-8") as file:
+    with ours.open(encoding="utf-8-sig") as file:
         heard = [row["text"] for row in csv.DictReader(file)]
     rates = [tally(texts, found, language).rates() for found in (heard, json.loads(theirs.read_text()))]
     errors = "; ".join(f"{key} {rates[0][key]:.1%} against {rates[1][key]:.1%}" for key in ("wer", "capped_wer"))

@@ -12,7 +12,7 @@ from utterlab.profiling.columns import DPRIMES
 def profile(corpus):
     out = scratch()
     seconds, megabytes = timed("-m", "utterlab", "profile", corpus, "--out", out)
-    with (out / "profiles.csv").open(encoding="utf-8") as file:
+    with (out / "profiles.csv").open(encoding="utf-8-sig") as file:
         return seconds, megabytes, list(csv.DictReader(file))
 
 

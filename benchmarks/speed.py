@@ -45,7 +45,7 @@ def paper_method(speakers=12):
     ours, megabytes = profile(corpus, *PAPER, out=out)
     theirs, _ = timed(LOOP, corpus, out / "loop.json")
     expected = json.loads((out / "loop.json").read_text())
-    with (out / "profiles.csv").open(encoding="utf-8") as file:
+    with (out / "profiles.csv").open(encoding="utf-8-sig") as file:
         errors = [
             abs(float(row[name]) / value - 1)
             for row in csv.DictReader(file)

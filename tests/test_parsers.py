@@ -84,7 +84,7 @@ def test_damaged_codes_and_rules(data):
 )
 def test_a_table_that_is_written_reads_back(tmp_path_factory, texts):
     rows = [{"id": f"r{number}", "text": text} for number, text in enumerate(texts) if not text.startswith("'")]
-    path = write(tmp_path_factory.mktemp("table") / "a.csv", format_csv(["id", "text"], rows).encode("utf-8-sig"))
+    path = write(tmp_path_factory.mktemp("table") / "a.csv", format_csv(["id", "text"], rows).encode())
     assert [row.cells for row in read_table(path, {"id": "id", "text": "text"}.get)] == rows
 
 

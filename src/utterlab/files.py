@@ -1,5 +1,6 @@
 """Reading text, and writing files so that a crash never leaves half of one."""
 
+import codecs
 import csv
 import hashlib
 import io
@@ -13,8 +14,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from charset_normalizer import from_bytes
-
 from utterlab.errors import UnusableFileError, UsageError, UtterlabError
 
 Value = TypeVar("Value")
@@ -25,17 +24,25 @@ LARGEST_TEXT_MB, LARGEST_TABLE_MB = 50, 500
 _UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|%]|^\.|[. ]$')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 _LONGEST_NAME_BYTES = 200
+_BYTE_ORDER_MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def read_text(path: Path, code_page: str = "cp1252", largest_mb: int = LARGEST_TEXT_MB) -> str:
-    """Decode a UTF-8, UTF-16 or Windows-1252 file, with Unix line ends."""
+    """A user's text file, with Unix line ends."""
     if path.stat().st_size > largest_mb << 20:
         raise UnusableFileError(f"{path.name} is larger than {largest_mb} MB; split it")
-    match = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", code_page]).best()
-    if match is None:
-        raise UnusableFileError(f"{path.name} is not text in a known encoding; save it as UTF-8")
-    return re.sub(r"\r\n?", "\n", str(match))
+    return decode_text(path.read_bytes(), path.name, code_page)
+
+
+def decode_text(data: bytes, name: str, code_page: str = "cp1252") -> str:
+    """By the byte-order mark, else as UTF-8, else in the code page."""
+    marked = [encoding for mark, encoding in _BYTE_ORDER_MARKS.items() if data.startswith(mark)]
+    for encoding in marked or ["utf-8", code_page]:
+        with suppress(UnicodeDecodeError):
+            if "\0" not in (text := data.decode(encoding)):
+                return re.sub(r"\r\n?", "\n", text)
+    raise UnusableFileError(f"{name} is not text in a known encoding; save it as UTF-8")
 
 
 @contextmanager
@@ -117,9 +124,12 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, ob
     write_text(path, format_csv(columns, rows))
 
 
-def format_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]], digits: int = 6) -> str:
-    """A table in which no text can run as a spreadsheet formula."""
+def format_csv(
+    columns: Sequence[str], rows: Iterable[Mapping[str, object]], digits: int = 6, for_excel: bool = True
+) -> str:
+    """A table in which no text can run as a spreadsheet formula. Excel knows UTF-8 only by its byte-order mark."""
     text = io.StringIO()
+    text.write("\ufeff" if for_excel else "")
     writer = csv.writer(text)
     writer.writerow(_cell(column, digits) for column in columns)
     writer.writerows([_cell(row.get(column), digits) for column in columns] for row in rows)

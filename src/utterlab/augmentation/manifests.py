@@ -67,7 +67,7 @@ def _deepspeech(rows: Sequence[Row], out: Path) -> dict[str, bytes]:
     # Hugging Face would take a file called train.csv or dev.csv for all the data in the folder.
     return {
         f"deepspeech/{name}.csv": format_csv(
-            columns, (x for x in lines if (x["transcript"] in held) is is_held)
+            columns, (x for x in lines if (x["transcript"] in held) is is_held), for_excel=False
         ).encode()
         for name, is_held in (("trainset", False), ("devset", True))
     }

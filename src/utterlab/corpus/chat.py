@@ -1,6 +1,7 @@
 """CHAT transcripts, as TalkBank and CLAN write them."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -66,8 +67,10 @@ def read_chat(path: Path) -> Chat:
 
 
 def media_name(path: Path) -> str:
-    match = re.search(rb"^@Media:\s*([^,\r\n]+)", path.read_bytes(), re.MULTILINE)
-    return match[1].decode(errors="replace").strip() if match else path.stem
+    match = None
+    with suppress(UnusableFileError):  # reported when the transcript itself is read
+        match = re.search(r"^@Media:\s*([^,\n]+)", read_text(path), re.MULTILINE)
+    return match[1].strip() if match else path.stem
 
 
 def _line(utterance: Any) -> Line:

@@ -13,7 +13,7 @@ from utterlab.corpus.audio import AUDIO_SUFFIXES
 from utterlab.corpus.settings import Settings
 from utterlab.corpus.table import parse_number
 from utterlab.errors import UtterlabError
-from utterlab.files import LARGEST_TABLE_MB, WORK_FOLDER, read_text
+from utterlab.files import LARGEST_TABLE_MB, WORK_FOLDER, decode_text, read_text
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def read_json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     where = path.name
     try:
         text = (
-            gzip.decompress(path.read_bytes()).decode()
+            decode_text(gzip.decompress(path.read_bytes()), path.name)
             if path.suffix == ".gz"
             else read_text(path, largest_mb=LARGEST_TABLE_MB)
         )
