@@ -21,7 +21,9 @@ def study(
         list[str] | None, choice("COLUMN", "Adjust group effects for these. [default: age, sex]")
     ] = None,
     aetiology: Annotated[list[str] | None, choice("NAME", "Compare only these. [default: all with 3 speakers]")] = None,
-    primary: Annotated[str, choice("MEASURE", "For change and robustness. [default: composite]")] = "",
+    primary: Annotated[
+        str, choice("MEASURE", "For the headline, change and robustness. [default: composite_adjusted, or composite]")
+    ] = "",
     method: Annotated[str, choice("NAME", "Which rows to analyse, where tables mix methods.")] = "",
     backbone: Annotated[str, choice("NAME", "The same for backbones.")] = "",
     reference: Annotated[str, choice("NAME", "The same for references.")] = "",

@@ -15,7 +15,6 @@ from utterlab.cohort.analyses.outcomes import MAIN_MEASURES
 from utterlab.cohort.results import title
 from utterlab.cohort.selection import HEALTHY, Cohort
 from utterlab.corpus.settings import SEVERITIES
-from utterlab.profiling.columns import DPRIMES
 from utterlab.report.figures import COLOURS, GREY, INK, PALE, series_style
 from utterlab.stats.ranks import FEWEST_IN_A_GROUP
 
@@ -25,7 +24,7 @@ _MOST_SERIES = 12
 
 
 def _short(feature: str) -> str:
-    return title(feature).removesuffix(" d′").removesuffix(" vowels").replace("Lip r", "R")
+    return title(feature.removesuffix("_adjusted")).removesuffix(" d′").removesuffix(" vowels").replace("Lip r", "R")
 
 
 def _heat_map(cells: pd.DataFrame, colours: str, limits: tuple[float, float], label: str) -> Figure:
@@ -56,10 +55,10 @@ def _panels(count: int, per_row: int, height: float) -> tuple[Figure, list[Any]]
 
 
 def deviation(table: pd.DataFrame, cohort: Cohort) -> Figure | None:
-    pairs = table[(table["first"] == HEALTHY) & table.feature.isin(MAIN_MEASURES)]
+    features = [name for name in map(cohort.leading, MAIN_MEASURES) if name in cohort.measures]
+    pairs = table[(table["first"] == HEALTHY) & table.feature.isin(features)]
     if pairs.d.isna().all():
         return None
-    features = [name for name in MAIN_MEASURES if name in cohort.measures]
     cells = -pairs.pivot(index="feature", columns="second", values="d").reindex(
         features, columns=cohort.aetiologies[1:]
     )
@@ -70,9 +69,8 @@ def deviation(table: pd.DataFrame, cohort: Cohort) -> Figure | None:
 
 
 def pairs_of_profiles(table: pd.DataFrame, cohort: Cohort) -> Figure | None:
-    ratios = (
-        table.set_index("aetiology").filter(DPRIMES).dropna(how="all").dropna(axis=1)[:_MOST_IN_PAIRS].clip(lower=0)
-    )
+    ratios = table.set_index("aetiology").filter(cohort.dprimes).dropna(how="all").dropna(axis=1)
+    ratios = ratios[:_MOST_IN_PAIRS].clip(lower=0)
     if ratios.shape[1] < 3 or ratios.empty:
         return None
     pairs: list[tuple[int, ...]] = [*combinations(range(len(ratios)), 2)] or [(0,)]
@@ -110,7 +108,7 @@ def across_languages(table: pd.DataFrame, cohort: Cohort) -> Figure | None:
         return None
     name = "parkinsons" if counts.get("parkinsons", 0) > 1 else counts.idxmax()
     cells = cells[cells.aetiology == name].nlargest(_MOST_SERIES, "n").sort_values("language")
-    features = [feature for feature in DPRIMES if cells[feature].notna().any()]
+    features = [feature for feature in cohort.dprimes if cells[feature].notna().any()]
     figure = Figure((_WIDTH_INCHES, 3.6))
     axes = figure.subplots()
     axes.axhline(1, color=GREY, lw=0.8, ls="--")
@@ -125,7 +123,7 @@ def across_languages(table: pd.DataFrame, cohort: Cohort) -> Figure | None:
             **series_style(index),
         )
     axes.set_xticks(range(len(features)), list(map(_short, features)), size=8)
-    axes.set(ylabel="d′ as a share of controls’", title=title(name))
+    axes.set(ylabel=f"{'Adjusted ' * cohort.is_adjusted}d′ as a share of controls’", title=title(name))
     axes.set_ylim(bottom=min(0, axes.get_ylim()[0]))
     figure.legend(loc="outside right upper", title="Language (n)")
     return figure
@@ -140,7 +138,7 @@ def gradient(table: pd.DataFrame, cohort: Cohort) -> Figure | None:
         axes.plot(places, part["mean"], ms=5, lw=1.2, label=name, **series_style(index))
         axes.vlines(places, part.low, part.high, color=series_style(index)["color"], lw=1.2)
     axes.set_xticks(range(len(SEVERITIES)), list(map(title, SEVERITIES)))
-    axes.set_ylabel(title(cohort.primary))
+    axes.set_ylabel(title(cohort.across_backbones.primary))
     if len(backbones) > 1:
         figure.legend(loc="outside right upper")
     return figure

@@ -31,6 +31,16 @@ def overview(cohort: Cohort) -> str:
     )
 
 
+def adjustment_statement(cohort: Cohort) -> str:
+    """That the adjusted d-primes lead, where they do."""
+    if not cohort.is_adjusted:
+        return ""
+    return (
+        "The d-primes are adjusted: each is the value that a good recording would have given. "
+        "The CSV files also hold the results for the raw ones."
+    )
+
+
 def methods_paragraph(cohort: Cohort, results: Iterable[Result]) -> str:
     rows, options = cohort.rows, cohort.options
     made = [
@@ -42,6 +52,10 @@ def methods_paragraph(cohort: Cohort, results: Iterable[Result]) -> str:
         f"Phonological profiles (Muller et al., 2026) of {overview(cohort)} were analysed"
         + (f" ({'; '.join(made)})." if made else "."),
         "The composite is the mean of the five consonant d-primes.",
+        "The d-primes were adjusted for recording conditions, to the values that a good recording would have given; "
+        "recordings with no adjusted value were left out of their analyses."
+        if cohort.is_adjusted
+        else "",
         f"The primary measure was {title(cohort.primary)}.",
         "Speakers with several rows counted once, by their first measured visit."
         if rows.person.duplicated().any()

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from utterlab.cohort.adjustment import MEASURE_TITLES
 from utterlab.cohort.analyses import SECTIONS
 from utterlab.cohort.analyses.change import CHANGED, Course, courses
 from utterlab.cohort.figures import PLOTS
-from utterlab.cohort.methods import overview
+from utterlab.cohort.methods import adjustment_statement, overview
 from utterlab.cohort.results import Result, title
 from utterlab.cohort.selection import Cohort
-from utterlab.profiling.columns import TITLES
 from utterlab.report.page import render_page
 
 _MOST_ROWS_SHOWN = 60
@@ -37,7 +37,7 @@ class Cell(NamedTuple):
 
 
 def _heading(name: str) -> str:
-    if name in TITLES:
+    if name in MEASURE_TITLES:
         return title(name)
     text = name.replace("_", " ")
     for word, symbol in _WORDS.items():
@@ -120,6 +120,7 @@ def render_report(
         for heading, analysis in analyses.items():
             if (name := analysis.__name__) in left_out:
                 missing.append((section, heading, left_out[name]))
+            if name not in results:
                 continue
             result, plot = results[name], PLOTS.get(name)
             shown = (result.table if result.shown is None else result.shown)[:_MOST_ROWS_SHOWN]
@@ -148,6 +149,7 @@ def render_report(
         "sections": sections,
         "missing": missing,
         "notes": notes,
+        "adjustment": adjustment_statement(cohort),
         "methods": methods,
         "is_synthetic": is_synthetic,
     }

@@ -7,18 +7,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from utterlab.cohort.adjustment import MEASURE_TITLES
 from utterlab.cohort.numbers import NotANumberError, decimal_mark, to_numbers
 from utterlab.corpus.settings import SEVERITIES, Settings, known_label, load_settings, plain
 from utterlab.corpus.sheet import SittingReader
 from utterlab.corpus.table import TABLE_SUFFIXES, Row, is_missing, table_rows
 from utterlab.errors import UsageError, UtterlabError
 from utterlab.measure.acoustics import BAND_CENTRES_HZ
-from utterlab.profiling.columns import CONSONANT_DPRIMES, DPRIMES, TITLES, TOKEN_BUDGETS
+from utterlab.profiling.columns import ADJUSTED, CONSONANT_DPRIMES, DPRIMES, TITLES, TOKEN_BUDGETS
 
 MOST_ROWS = 1_000_000
 BAND_LEVELS = tuple(f"level_{hz}_hz" for hz in BAND_CENTRES_HZ)
 _FIXED_TOKEN = tuple(f"{name}_{budget}" for name in ("composite", *CONSONANT_DPRIMES) for budget in TOKEN_BUDGETS)
 _INTERVALS = tuple(f"{name}_{end}" for name in ("composite", *DPRIMES) for end in ("low", "high"))
+_ADJUSTED = tuple(name + end for name in ADJUSTED.values() for end in ("", "_low", "_high"))
 _COUNTS = ("n_phones", "n_utterances", "n_skipped", "layer")
 _FRACTIONS = (*TITLES, *_FIXED_TOKEN, *_INTERVALS, "snr_db", "clipped_share", "decay_db_per_s", *BAND_LEVELS)
 _LABELS = ("group", "is_control", "aetiology", "severity", "severity_source", "language", "sex", "date", "age")
@@ -33,10 +35,12 @@ _TEXTS = (
     "reference",
     "aligner",
     "transcript",
+    "healthy_range",
+    "recording_problems",
 )
 # A table may hold `severity` as a number beside the label, or a name beside the id.
 _PREFERRED = {"severity_label": "severity", "speaker_id": "speaker"}
-_COLUMNS = {plain(name): name for name in (*_COUNTS, *_FRACTIONS, *_LABELS, *_TEXTS, *_PREFERRED)}
+_COLUMNS = {plain(name): name for name in (*_COUNTS, *_FRACTIONS, *_ADJUSTED, *_LABELS, *_TEXTS, *_PREFERRED)}
 _COLUMNS |= {"model": "backbone", "ctcconf": "ctc_confidence", "artp": "ctc_confidence"}
 _HIGHEST_DPRIME = 100
 _ROWS_AT_A_TIME = 10_000
@@ -56,7 +60,10 @@ def table_path(given: str | Path) -> Path:
 def read_profiles(
     paths: Sequence[Path], settings: Path | None, outcomes: Sequence[str], covariates: Sequence[str]
 ) -> tuple[pd.DataFrame, list[str]]:
-    """Every table's rows with all our columns, the named ones as `outcome:NAME` and `covariate:NAME`; and notes."""
+    """Every table's rows with all our columns, the named ones as `outcome:NAME` and `covariate:NAME`; and notes.
+
+    The columns of the adjusted d-primes are there only if a table has one of them.
+    """
     tables = [_Table(path, load_settings(settings, path.parent), outcomes, covariates) for path in paths]
     rows = pd.concat([table.read().assign(table=index) for index, table in enumerate(tables)], ignore_index=True)
     for name in (*outcomes, *covariates):
@@ -64,6 +71,9 @@ def read_profiles(
             others = [heading for heading in tables[0].headings if heading not in _COLUMNS.values()]
             raise UsageError(f"no table has a column '{name}'. The last of the others are {', '.join(others[-12:])}")
     rows["composite"] = rows.composite.fillna(rows[list(CONSONANT_DPRIMES)].mean(axis=1, skipna=False))
+    if "composite_adjusted" in rows:
+        consonants = rows[[ADJUSTED[name] for name in CONSONANT_DPRIMES]]
+        rows["composite_adjusted"] = rows.composite_adjusted.fillna(consonants.mean(axis=1, skipna=False))
     return rows, list(dict.fromkeys(note for table in tables for note in table.notes))
 
 
@@ -103,12 +113,12 @@ class _Table:
         cells |= {name: cells[preferred] for preferred, name in _PREFERRED.items() if preferred in cells}
         if not self.headings:
             self.headings = list(cells)
-            if not cells.keys() & TITLES.keys():
+            if not cells.keys() & MEASURE_TITLES.keys():
                 raise UtterlabError(
                     f"{self._path.name} has no column of a measure, such as composite or nasal_dprime; "
                     "`study` reads what `profile` writes"
                 )
-            mark = decimal_mark(cell for name in TITLES for cell in cells.get(name, ()))
+            mark = decimal_mark(cell for name in MEASURE_TITLES for cell in cells.get(name, ()))
             self._thousands = "." if mark == "," else ","
         blank = ("",) * len(rows)
 
@@ -130,13 +140,14 @@ class _Table:
             {"place": [row.where for row in rows]}
             | {name: cells.get(name, blank) for name in (*_TEXTS, *_LABELS)}
             | {name: numbers(name, "") for name in _FRACTIONS}
+            | {name: numbers(name, "") for name in _ADJUSTED if cells.keys() & _ADJUSTED}
             | {name: numbers(name, ".,") for name in _COUNTS}
             | {f"outcome:{name}": numbers(self.heading_of(name), self._thousands, 1) for name in self._outcomes}
             | {f"covariate:{name}": cells.get(self.heading_of(name), blank) for name in self._covariates}
         )
 
     def _check_magnitudes(self, table: pd.DataFrame) -> None:
-        for name in ("composite", *DPRIMES):
+        for name in table.columns.intersection([*ADJUSTED, *ADJUSTED.values()]):
             if len(wrong := table[table[name].abs() > _HIGHEST_DPRIME]):
                 raise UtterlabError(
                     f"{wrong.place.iloc[0]}: {name} is {wrong[name].iloc[0]:g}, which no d-prime can be. A spreadsheet "

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from utterlab.cohort.adjustment import MEASURE_TITLES
 from utterlab.cohort.selection import Cohort
-from utterlab.profiling.columns import TITLES
+from utterlab.profiling.columns import ADJUSTED
 from utterlab.stats.effects import holm
 from utterlab.stats.ranks import Kruskal, Spearman, kruskal, spearman, spearman_interval
 
@@ -15,7 +16,10 @@ _AETIOLOGY_TITLES = {"healthy": "Healthy", "parkinsons": "Parkinson’s", "als":
 
 
 class UnsupportedError(Exception):
-    """The data cannot support an analysis. The message finishes the sentence "It needs ..."."""
+    """The data cannot support an analysis.
+
+    The message finishes the sentence "It needs ...". It is empty where nobody would miss the analysis.
+    """
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,19 @@ class Result:
     finding: str = ""
     cautions: Sequence[str] = ()
     shown: pd.DataFrame | None = None  # the part of a long table that the page shows
+    raw: pd.DataFrame | None = None  # the same table for the raw d-primes, where adjusted ones lead
+
+
+def with_raw(result: Result) -> pd.DataFrame:
+    """The table, and after it the rows or columns that `--primary composite` gives for the raw d-primes."""
+    table, raw = result.table, result.raw
+    if raw is None:
+        return table
+    if "feature" in table:
+        added = raw[raw.feature.isin(ADJUSTED) & ~raw.feature.isin(table.feature)]
+        return pd.concat([table, added], ignore_index=True) if len(added) else table
+    keys = table.columns.intersection(["aetiology", "language", "severity"]).tolist()
+    return table.merge(raw.filter([*keys, *ADJUSTED]), on=keys, how="left")
 
 
 def need(condition: object, what: str) -> None:
@@ -34,7 +51,7 @@ def need(condition: object, what: str) -> None:
 
 def title(name: str) -> str:
     """Of a measure or an aetiology."""
-    return TITLES.get(name) or _AETIOLOGY_TITLES.get(name) or name[:1].upper() + name[1:].replace("_", " ")
+    return MEASURE_TITLES.get(name) or _AETIOLOGY_TITLES.get(name) or name[:1].upper() + name[1:].replace("_", " ")
 
 
 def column(rows: pd.DataFrame, name: str) -> np.ndarray:

@@ -1,15 +1,16 @@
 """Which rows may be analysed together: one method, backbone and reference, and one row a speaker."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from utterlab.cohort.adjustment import MEASURE_TITLES, adjustment_notes, leads_with_adjusted
 from utterlab.cohort.people import SETUP
 from utterlab.encoding.backbones import SHORT_NAMES
 from utterlab.errors import UsageError, UtterlabError
-from utterlab.profiling.columns import TITLES
+from utterlab.profiling.columns import ADJUSTED, CONSONANT_DPRIMES, DPRIMES, TITLES
 from utterlab.stats.ranks import FEWEST_IN_A_GROUP
 
 HEALTHY = "healthy"
@@ -37,18 +38,56 @@ class Options:
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
-    rows: pd.DataFrame  # every visit, task and condition, from the chosen backbone
-    backbones: dict[str, pd.DataFrame]  # a row a speaker, from each backbone; the chosen one comes first
+    setups: dict[str, pd.DataFrame]  # every visit, task and condition, from each backbone; the chosen one comes first
     options: Options
-    notes: tuple[str, ...]
+    is_adjusted: bool  # whether the adjusted d-primes stand in for the raw ones
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        return next(iter(self.setups.values()))
+
+    @cached_property
+    def backbones(self) -> dict[str, pd.DataFrame]:
+        """A row a speaker, from each backbone."""
+        return {name: _one_row_each(rows, self.options.task, self.composite) for name, rows in self.setups.items()}
 
     @property
     def speakers(self) -> pd.DataFrame:
         return next(iter(self.backbones.values()))
 
+    def leading(self, measure: str) -> str:
+        """The column that is analysed for a raw measure."""
+        return ADJUSTED.get(measure, measure) if self.is_adjusted else measure
+
+    @property
+    def composite(self) -> str:
+        return self.leading("composite")
+
+    @property
+    def dprimes(self) -> list[str]:
+        return list(map(self.leading, DPRIMES))
+
+    @property
+    def consonants(self) -> list[str]:
+        return list(map(self.leading, CONSONANT_DPRIMES))
+
     @cached_property
     def measures(self) -> list[str]:
-        return [name for name in TITLES if self.rows[name].notna().any()]
+        return [name for name in map(self.leading, TITLES) if self.rows[name].notna().any()]
+
+    @cached_property
+    def raw(self) -> "Cohort":
+        """The same study of the raw d-primes."""
+        if not self.is_adjusted:
+            return self
+        options = replace(self.options, primary=self.primary.removesuffix("_adjusted"))
+        return replace(self, options=options, is_adjusted=False)
+
+    @property
+    def across_backbones(self) -> "Cohort":
+        """Only the default backbone has adjusted d-primes, so several are compared on raw ones."""
+        return self.raw if len(self.setups) > 1 else self
 
     @property
     def primary(self) -> str:
@@ -71,7 +110,7 @@ def in_order(aetiologies: list[str]) -> list[str]:
 
 
 def select(rows: pd.DataFrame, options: Options) -> Cohort:
-    if not rows[list(TITLES)].notna().to_numpy().any():
+    if _is_empty(rows).all():
         raise UtterlabError("no row has a value for any measure; the status column says why")
     if not (rows.aetiology[rows.group == "patient"] != "").any():
         rows = rows.assign(aetiology=rows.aetiology.mask(rows.group == "patient", "patient"))
@@ -82,12 +121,19 @@ def select(rows: pd.DataFrame, options: Options) -> Cohort:
         raise UsageError(f"no rows have that --method, --backbone and --reference. There are: {', '.join(sets)}")
 
     comparable = {label: _one_reference_each(part, options.reference) for label, part in sets.items()}
-    speakers = {label: _one_row_each(part, options.task) for label, part in comparable.items()}
-    notes = _notes(name, len(sets) - 1, chosen, comparable[name], speakers[name])
-    cohort = Cohort(comparable[name], speakers, options, notes)
+    cohort = Cohort(comparable, options, leads_with_adjusted(comparable[name], options.primary))
     if not cohort.measures or cohort.primary not in cohort.measures:
-        raise UsageError(f"--primary must be a measure that has values: {', '.join(cohort.measures)}")
+        known = cohort.rows.filter(list(MEASURE_TITLES)).dropna(axis=1, how="all").columns
+        raise UsageError(f"--primary must be a measure that has values: {', '.join(known)}")
+    cohort.notes.extend(_notes(name, len(sets) - 1, chosen, cohort.rows, cohort.speakers))
+    if cohort.across_backbones is not cohort:
+        cohort.notes.append("backbones are compared on raw d-primes, since only the default one has adjusted values")
+    cohort.notes.extend(adjustment_notes(cohort.rows, options.primary, is_adjusted=cohort.is_adjusted))
     return cohort
+
+
+def _is_empty(rows: pd.DataFrame) -> pd.Series:
+    return rows.filter(list(MEASURE_TITLES)).isna().all(axis=1)
 
 
 def _check_choices(rows: pd.DataFrame, options: Options) -> None:
@@ -119,9 +165,9 @@ def _is_wanted(part: pd.DataFrame, options: Options) -> bool:
     )
 
 
-def _preference(part: pd.DataFrame, options: Options) -> tuple[bool, int, bool]:
+def _preference(part: pd.DataFrame, options: Options) -> tuple[bool, int, bool, bool]:
     is_usual = part.backbone.iloc[:1].str.contains(_USUAL_BACKBONES, case=False).any()
-    return _is_wanted(part, options), part.person.nunique(), bool(is_usual)
+    return _is_wanted(part, options), part.person.nunique(), leads_with_adjusted(part, ""), bool(is_usual)
 
 
 def _commonest(rows: pd.DataFrame, column: str, within: str, wanted: str) -> pd.Series:
@@ -136,21 +182,18 @@ def _commonest(rows: pd.DataFrame, column: str, within: str, wanted: str) -> pd.
 
 def _one_reference_each(rows: pd.DataFrame, wanted: str) -> pd.DataFrame:
     """Each language has directions of its own; within a language, references do not mix."""
-    is_empty = rows[list(TITLES)].isna().all(axis=1)
-    return rows[(rows.reference == _commonest(rows, "reference", "language", wanted)) | is_empty]
+    return rows[(rows.reference == _commonest(rows, "reference", "language", wanted)) | _is_empty(rows)]
 
 
-def _one_row_each(rows: pd.DataFrame, task: str) -> pd.DataFrame:
+def _one_row_each(rows: pd.DataFrame, task: str, composite: str) -> pd.DataFrame:
     """The first visit that gave a composite, in the task that most of their dataset did."""
     rows = rows.assign(task=rows.task.str.casefold())
     rows = rows[rows.task == (task.casefold() or _commonest(rows, "task", "dataset", ""))]
-    emptiness = rows.composite.isna().astype(int) + rows[list(TITLES)].isna().all(axis=1)
+    emptiness = rows[composite].isna().astype(int) + _is_empty(rows)
     return rows.loc[emptiness.groupby(rows.person).idxmin()].set_index("person")
 
 
-def _notes(
-    name: str, other_sets: int, chosen: pd.DataFrame, rows: pd.DataFrame, speakers: pd.DataFrame
-) -> tuple[str, ...]:
+def _notes(name: str, other_sets: int, chosen: pd.DataFrame, rows: pd.DataFrame, speakers: pd.DataFrame) -> list[str]:
     notes = []
     if other_sets:
         notes.append(
@@ -172,4 +215,4 @@ def _notes(
         )
     if automatic := int(rows.transcript.str.contains("automatic").sum()):
         notes.append(f"{automatic} rows rest on uncorrected automatic transcripts, which flatter unclear speech")
-    return tuple(notes)
+    return notes

@@ -2,19 +2,19 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
-from utterlab.cohort.analyses import SECTIONS, Analysis
+from utterlab.cohort.analyses import BY_MEASURE, SECTIONS, Analysis
 from utterlab.cohort.figures import PLOTS
-from utterlab.cohort.methods import methods_paragraph, overview
+from utterlab.cohort.methods import adjustment_statement, methods_paragraph, overview
 from utterlab.cohort.page import render_report
 from utterlab.cohort.people import with_people
 from utterlab.cohort.reading import read_profiles, table_path
-from utterlab.cohort.results import Result, UnsupportedError
+from utterlab.cohort.results import Result, UnsupportedError, with_raw
 from utterlab.cohort.selection import Cohort, Options, select
 from utterlab.corpus.settings import known_label
 from utterlab.errors import UsageError, require_within
@@ -81,15 +81,16 @@ def study(
         tried = workers.map(partial(_attempt, cohort), analyses, "Analysing")
     attempts = dict(zip((analysis.__name__ for analysis in analyses), tried, strict=True))
     results = {name: found for name, found in attempts.items() if isinstance(found, Result)}
-    left_out = {name: found for name, found in attempts.items() if isinstance(found, str)}
+    left_out = {name: found for name, found in attempts.items() if isinstance(found, str) and found}
 
+    found_tables = {name: with_raw(result) for name, result in results.items()}
     methods = methods_paragraph(cohort, results.values())
-    files = {f"{name}.csv": _csv(result.table) for name, result in results.items()} | _figures(cohort, results)
+    files = {f"{name}.csv": _csv(table) for name, table in found_tables.items()} | _figures(cohort, results)
     files["methods.txt"] = f"{methods}\n".encode()
     files["report.html"] = render_report(cohort, results, left_out, files, notes, methods).encode()
     write_results(Path(out), "study", files)
     findings = [results[name].finding for name in ("outcomes", "severity", "aetiology", "change") if name in results]
-    found_tables = {name: result.table for name, result in results.items()}
+    findings.insert(0, adjustment_statement(cohort))
     return Study(Path(out), overview(cohort), found_tables, list(filter(None, findings)), left_out, methods)
 
 
@@ -103,9 +104,12 @@ def _check(options: Options, paths: Sequence[str]) -> None:
 
 def _attempt(cohort: Cohort, analysis: Analysis) -> Result | str:
     try:
-        return analysis(cohort)
+        result = analysis(cohort)
     except UnsupportedError as needed:
         return str(needed)
+    has_raw_twin = cohort.is_adjusted and analysis in BY_MEASURE and cohort.raw.measures
+    raw = _attempt(cohort.raw, analysis) if has_raw_twin else None
+    return replace(result, raw=raw.table) if isinstance(raw, Result) else result
 
 
 def _csv(table: pd.DataFrame) -> bytes:

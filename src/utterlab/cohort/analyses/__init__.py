@@ -9,7 +9,11 @@ from utterlab.cohort.selection import Cohort
 Analysis = Callable[[Cohort], Result]
 
 SECTIONS: dict[str, dict[str, Analysis]] = {
-    "Speakers": {"Demographics": groups.demographics, "Values in each group": groups.descriptives},
+    "Speakers": {
+        "Demographics": groups.demographics,
+        "Values in each group": groups.descriptives,
+        "Recordings with no adjusted value": groups.unadjusted,
+    },
     "Outcomes": {"Correlation with other scores": outcomes.outcomes},
     "Severity": {
         "Correlation with severity": severity.severity,
@@ -25,7 +29,7 @@ SECTIONS: dict[str, dict[str, Analysis]] = {
         "At equal severity": aetiology.aetiology_matched,
         "Classifying unseen datasets": aetiology.classifier,
     },
-    "Adjusted effects": {
+    "Effects with covariates": {
         "Groups, with covariates": groups.adjusted,
         "Visits and paired conditions": groups.mixed_model,
     },
@@ -53,3 +57,23 @@ SECTIONS: dict[str, dict[str, Analysis]] = {
         "What CTC confidence follows": outcomes.ctc_baseline,
     },
 }
+
+# Those with a row or a column for each measure. Where adjusted d-primes lead, their files hold the raw ones too.
+BY_MEASURE = (
+    groups.descriptives,
+    groups.adjusted,
+    groups.mixed_model,
+    outcomes.outcomes,
+    outcomes.ctc_baseline,
+    severity.severity,
+    severity.severity_gradients,
+    severity.severity_by_corpus,
+    severity.severity_pooled,
+    aetiology.aetiology,
+    aetiology.aetiology_pairs,
+    aetiology.aetiology_profiles,
+    aetiology.aetiology_matched,
+    languages.language_ratios,
+    languages.language_magnitudes,
+    robustness.token_regression,
+)

@@ -9,7 +9,6 @@ from utterlab.cohort.analyses.confounding import confounding
 from utterlab.cohort.results import Result, aetiology_test, column, need, split, title
 from utterlab.cohort.selection import HEALTHY, Cohort
 from utterlab.corpus.settings import SEVERITIES
-from utterlab.profiling.columns import CONSONANT_DPRIMES
 from utterlab.stats.effects import cohens_d, holm
 from utterlab.stats.ranks import FEWEST_IN_A_GROUP, mann_whitney
 from utterlab.stats.resampling import GroupMeans
@@ -103,14 +102,14 @@ def aetiology_matched(cohort: Cohort) -> Result:
 
 
 def classifier(cohort: Cohort) -> Result:
-    speakers = grouped(cohort).dropna(subset=list(CONSONANT_DPRIMES))
+    speakers = grouped(cohort).dropna(subset=cohort.consonants)
     counts = speakers.aetiology.value_counts()
     names = [name for name in cohort.aetiologies if counts.get(name, 0) >= FEWEST_IN_A_GROUP]
     speakers = speakers[speakers.aetiology.isin(names)]
     datasets = speakers.groupby("aetiology").dataset.nunique()
     need((datasets > 1).sum() > 1, "two aetiologies that each appear in two datasets, with all five consonant d-primes")
 
-    values = speakers[list(CONSONANT_DPRIMES)].to_numpy()
+    values = speakers[cohort.consonants].to_numpy()
     truth = pd.Index(names).get_indexer(speakers.aetiology)
     confusion = np.zeros((len(names), len(names)), int)
     for held_out in speakers.groupby("dataset").indices.values():

@@ -15,12 +15,13 @@ from utterlab.stats.ranks import FEWEST_IN_A_GROUP, FEWEST_TO_CORRELATE, spearma
 from utterlab.stats.resampling import GroupMeans, interval
 
 
-def _need_two(cohort: Cohort) -> None:
+def _with_two(cohort: Cohort) -> Cohort:
     need(len(cohort.backbones) > 1, "the same speakers profiled with two backbones or more")
+    return cohort.across_backbones
 
 
 def backbone_agreement(cohort: Cohort) -> Result:
-    _need_two(cohort)
+    cohort = _with_two(cohort)
     values = pd.DataFrame({name: speakers[cohort.primary] for name, speakers in cohort.backbones.items()})
     rows = [
         {"backbone": a, "other": b, **spearman(column(values, a), column(values, b))._asdict()}
@@ -36,7 +37,7 @@ def backbone_agreement(cohort: Cohort) -> Result:
 
 
 def backbone_results(cohort: Cohort) -> Result:
-    _need_two(cohort)
+    cohort = _with_two(cohort)
     rows = [
         {"backbone": name, **headline_and_gradient(cohort, speakers, cohort.primary)}
         for name, speakers in cohort.backbones.items()
@@ -47,7 +48,7 @@ def backbone_results(cohort: Cohort) -> Result:
 
 
 def backbone_gradients(cohort: Cohort) -> Result:
-    rows = []
+    cohort, rows = cohort.across_backbones, []
     for name, speakers in cohort.backbones.items():
         for level, values in speakers.dropna(subset=cohort.primary).groupby("severity")[cohort.primary]:
             means = GroupMeans(values.to_numpy()[:, None], np.zeros(len(values), int), 1)
@@ -62,7 +63,7 @@ def backbone_gradients(cohort: Cohort) -> Result:
 
 
 def backbone_cosines(cohort: Cohort) -> Result:
-    _need_two(cohort)
+    cohort = _with_two(cohort)
     (chosen, speakers), *others = cohort.backbones.items()
     consonants, rows = list(CONSONANT_DPRIMES), []
     for name, other in others:
@@ -97,7 +98,7 @@ def backbone_cosines(cohort: Cohort) -> Result:
 
 
 def backbone_ranking(cohort: Cohort) -> Result:
-    _need_two(cohort)
+    cohort = _with_two(cohort)
     rows = [
         (name, feature, aetiology_test(cohort, speakers, feature).epsilon_squared)
         for name, speakers in cohort.backbones.items()

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import chi2_contingency
 
+from utterlab.cohort.adjustment import lacks_adjusted
 from utterlab.cohort.analyses.aetiology import grouped
 from utterlab.cohort.analyses.confounding import confounding
 from utterlab.cohort.design import covariates, effects, indicators, time_terms
@@ -46,6 +47,19 @@ def descriptives(cohort: Cohort) -> Result:
     table = pd.DataFrame(rows, columns=["aetiology", "feature", "mean", "sd", "median", "q1", "q3", "n"])
     need(len(table), "a measured speaker")
     return Result(table, "", shown=table if table.aetiology.nunique() == 1 else table[table.feature == cohort.primary])
+
+
+def unadjusted(cohort: Cohort) -> Result:
+    rows = cohort.rows[lacks_adjusted(cohort.rows)]
+    need(cohort.is_adjusted and len(rows), "")
+    table = rows[["dataset", "speaker", "aetiology", "visit", "task", "condition", "recording_problems"]]
+    table = table.rename(columns={"speaker": "speaker_id"}).reset_index(drop=True)
+    return Result(
+        table,
+        "",
+        "These are left out wherever d-primes are compared, and count for the other measures.",
+        shown=table.loc[:, (table != "").any()],
+    )
 
 
 def adjusted(cohort: Cohort) -> Result:

@@ -10,7 +10,7 @@ from utterlab.cohort.analyses.confounding import confounding
 from utterlab.cohort.results import Result, need, split
 from utterlab.cohort.selection import HEALTHY, Cohort
 from utterlab.corpus.settings import SEVERITIES
-from utterlab.profiling.columns import CONSONANT_DPRIMES, DPRIMES
+from utterlab.profiling.columns import CONSONANT_DPRIMES
 from utterlab.stats.effects import cosines, permutation_p
 from utterlab.stats.ranks import FEWEST_IN_A_GROUP, kruskal
 from utterlab.stats.resampling import GroupMeans, interval
@@ -33,7 +33,7 @@ class _Cells(NamedTuple):
 
 
 def _profiled(cohort: Cohort) -> pd.DataFrame:
-    speakers = cohort.speakers.dropna(subset=list(CONSONANT_DPRIMES))
+    speakers = cohort.speakers.dropna(subset=cohort.consonants)
     speakers = speakers[speakers.aetiology.isin(cohort.aetiologies) & (speakers.language != "")]
     need(speakers.language.nunique() > 1, _TWO_LANGUAGES.format(FEWEST_IN_A_GROUP))
     return speakers
@@ -47,7 +47,7 @@ def _cells(cohort: Cohort) -> _Cells:
     parts = []
     for _, speakers in _profiled(cohort).groupby("language"):
         groups = pd.Index(cohort.aetiologies).get_indexer(speakers.aetiology)
-        means = GroupMeans(speakers[list(DPRIMES)].to_numpy(), groups, count)
+        means = GroupMeans(speakers[cohort.dprimes].to_numpy(), groups, count)
         sizes = np.bincount(groups, minlength=count)
         parts.append(
             (sizes, means.observed()[None], means.bootstrapped(resamples, rng), means.shuffled(resamples, rng))
@@ -134,7 +134,7 @@ def language_sweeps(cohort: Cohort) -> Result:
 
 
 def language_ratios(cohort: Cohort) -> Result:
-    speakers, measures = _profiled(cohort), ["composite", *DPRIMES]
+    speakers, measures = _profiled(cohort), [cohort.composite, *cohort.dprimes]
     controls = speakers[speakers.aetiology == HEALTHY].groupby("language")
     patients = speakers[(speakers.aetiology != HEALTHY) & speakers.language.isin(controls.groups)]
     need(len(patients), "a language with both patients and controls")
@@ -150,7 +150,7 @@ def language_ratios(cohort: Cohort) -> Result:
         table,
         "Patients’ means were divided by those of the controls who spoke their language.",
         shown=table[table.severity == "all"].filter(
-            ["aetiology", "language", "composite", *CONSONANT_DPRIMES, "n", "n_controls"]
+            ["aetiology", "language", cohort.composite, *cohort.consonants, "n", "n_controls"]
         ),
     )
 
@@ -160,8 +160,9 @@ def language_magnitudes(cohort: Cohort) -> Result:
     codes = sorted(set(controls.language))
     rows = [
         {"feature": name, **kruskal(split(controls, name, "language", codes))._asdict()}
-        for name in ("composite", *DPRIMES)
+        for name in (cohort.composite, *cohort.dprimes)
     ]
     table = pd.DataFrame(rows).dropna(subset="h")
     need(len(table), f"two languages with {FEWEST_IN_A_GROUP} controls each")
-    return Result(table, "Controls’ raw d-primes were compared across languages by the Kruskal-Wallis test.")
+    kind = "adjusted" if cohort.is_adjusted else "raw"
+    return Result(table, f"Controls’ {kind} d-primes were compared across languages by the Kruskal-Wallis test.")

@@ -55,7 +55,7 @@ def ridge(cohort: Cohort) -> Result:
     labelled = cohort.speakers.dropna(subset="severity")
     has_ctc = labelled.ctc_confidence.count() >= _FEWEST_TO_PREDICT
     labelled = labelled.dropna(subset="ctc_confidence") if has_ctc else labelled
-    features = sorted(MAIN_MEASURES, key=lambda name: -labelled[name].count())
+    features = sorted(map(cohort.leading, MAIN_MEASURES), key=lambda name: -labelled[name].count())
     while features and len(labelled[features].dropna()) < max(_FEWEST_TO_PREDICT, len(labelled) / 4):
         features.pop()
     speakers = labelled.dropna(subset=features)

@@ -12,7 +12,7 @@ from utterlab.cohort.comparability import TOKEN_RATIO
 from utterlab.cohort.results import Result, column, headline, headline_and_gradient, need, title, with_headlines
 from utterlab.cohort.selection import Cohort
 from utterlab.corpus.settings import SEVERITIES
-from utterlab.profiling.columns import DPRIMES, TOKEN_BUDGETS
+from utterlab.profiling.columns import TOKEN_BUDGETS
 from utterlab.stats.effects import cohens_d
 from utterlab.stats.ranks import FEWEST_TO_CORRELATE
 
@@ -25,7 +25,7 @@ def _lean(cohort: Cohort, *others: str) -> pd.DataFrame:
 
 def token_regression(cohort: Cohort) -> Result:
     rows = []
-    for measure in ("composite", *DPRIMES):
+    for measure in (cohort.composite, *cohort.dprimes):
         speakers = _lean(cohort, measure).dropna(subset=measure).query("n_phones > 0")
         if len(speakers) < FEWEST_TO_CORRELATE or speakers.n_phones.nunique() < 2:
             continue
@@ -76,7 +76,8 @@ def fixed_tokens(cohort: Cohort) -> Result:
     return Result(
         with_headlines(rows, "the composite_20 to composite_200 columns that `profile` writes"),
         "The tests were repeated on composites from a fixed number of tokens a class, averaged over 50 draws, both for "
-        "all who had that many and for the speakers common to every budget.",
+        "all who had that many and for the speakers common to every budget."
+        + (" These composites are raw, not adjusted." if cohort.is_adjusted else ""),
     )
 
 
