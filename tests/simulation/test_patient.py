@@ -45,3 +45,26 @@ def test_a_profile_gives_timing_voice_and_the_lost_contrast(tmp_path):
     assert patient["voicing"] > 3 and patient["nasal"] == patient["imprecise_consonants"] == 0
     with pytest.raises(UtterlabError, match="no speaker 'B'"):
         like_speaker(f"{tmp_path / 'profiles.csv'}:B")
+
+
+@pytest.mark.parametrize(
+    ("text", "severity", "anomia"),
+    [
+        ('based_on = "broca"\nseverity = 0.2', None, 2.5 * 0.2 / 0.6),  # the preset rates it 2.5 at 0.6
+        ('based_on = "broca"\nseverity = 0.2', 0.6, 2.5),
+        ('based_on = "broca"\nseverity = 0.2', 1, 4),
+        ('based_on = "broca"\nseverity = 1', None, 4),
+        ('based_on = "Broca + SPASTIC"\nseverity = 0.3', None, 1.25),
+        ('based_on = "broca"\nseverity = 0.2\n[ratings]\nanomia = 3', None, 3),
+        ("severity = 0.2\n[ratings]\nanomia = 3", 0.6, 4),
+    ],
+)
+def test_a_files_severity_scales_its_preset_and_no_rating_passes_four(tmp_path, text, severity, anomia):
+    assert load_patient(write(tmp_path / "p.toml", text), severity)["anomia"] == pytest.approx(anomia)
+
+
+def test_repetitions_follow_a_files_retracing_unless_its_preset_rates_them(tmp_path):
+    text = 'based_on = "broca"\n[ratings]\nretracing = 0\npauses_within_utterances = 0'
+    patient = load_patient(write(tmp_path / "p.toml", text))
+    assert patient["repetitions"] == 0
+    assert patient["fillers"] == 3

@@ -12,7 +12,7 @@ from utterlab.files import read_text
 from utterlab.phones.spoken import english_words
 from utterlab.practice.topics import TOPICS, Topic
 from utterlab.simulation.lexicon import is_function_word
-from utterlab.simulation.patient import preset_names
+from utterlab.simulation.patient import are_presets, preset_names
 from utterlab.voice.shift import built_in_names
 
 Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=300, pattern="[A-Za-z0-9]")]
@@ -62,7 +62,7 @@ class Case(_Checked):
     @model_validator(mode="after")
     def _check(self) -> Self:
         """Only built-in names: a case may come from a web page, and must not name a file."""
-        if not set(self.disorder.split("+")) <= set(preset_names()):
+        if not are_presets(self.disorder):
             raise ValueError(f"'disorder' must be one of {', '.join(preset_names())}, or several joined by +")
         if self.accent not in ("", *built_in_names("accent")):
             raise ValueError(f"'accent' must be one of {', '.join(built_in_names('accent'))}")

@@ -38,7 +38,8 @@ MOTOR = (
 _TABLES = {"ratings": (*APROCSA, *FOLLOWERS), "motor": MOTOR, "contrasts": CONTRAST_NAMES}
 _FIELDS = ("name", "description", "severity", "stereotypy", "based_on", *_TABLES)
 _DEFAULT_SEVERITY, _DEFAULT_STEREOTYPY = 0.6, "oh dear"
-HIGHEST_LEVEL = 7.0
+HIGHEST_RATING = 4.0
+HIGHEST_LEVEL = 7.0  # the presets are tuned to go on worsening past the scale's end, up to severity 1
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Timing:
 class Patient:
     name: str
     severity: float
-    levels: Mapping[str, float]  # the ratings at this severity, which may pass 4
+    levels: Mapping[str, float]  # the ratings at this severity, which pass 4 only in a preset
     stereotypy: str = _DEFAULT_STEREOTYPY
     timing: Timing = field(default_factory=Timing)
     habits: Habits = field(default_factory=Habits)
@@ -71,7 +72,7 @@ def load_patient(name: str | Path, severity: float | None = None) -> Patient:
     """A preset, a file, or several joined by `+`. Without a severity, each part keeps its own."""
     require_within(severity=(severity, 0, 1))
     parts = [str(name)] if Path(name).is_file() else str(name).split("+")
-    return combined([_at_severity(_load(part.strip()), severity) for part in parts])
+    return combined([_load(part.strip(), severity) for part in parts])
 
 
 def combined(patients: Sequence[Patient]) -> Patient:
@@ -89,21 +90,28 @@ def with_habits(patient: Patient, habits: Habits) -> Patient:
     return replace(patient, levels={**patient.levels, **own}, habits=habits)
 
 
-def _at_severity(patient: Patient, severity: float | None) -> Patient:
+def _at_severity(patient: Patient, severity: float | None, highest: float) -> Patient:
     if severity is None:
         return patient
-    levels = {name: min(level * severity / patient.severity, HIGHEST_LEVEL) for name, level in patient.levels.items()}
+    levels = {name: min(level * severity / patient.severity, highest) for name, level in patient.levels.items()}
     return Patient(patient.name, severity, levels, patient.stereotypy)
 
 
-def _load(name: str) -> Patient:
-    path = PRESETS / f"{name.lower()}.toml" if name.lower() in preset_names() else Path(name)
+def are_presets(names: str) -> bool:
+    """Whether these are built-in patients, in any case, joined by `+`."""
+    return {name.strip().lower() for name in names.split("+")} <= set(preset_names())
+
+
+def _load(name: str, severity: float | None) -> Patient:
+    is_preset = name.lower() in preset_names()
+    path = PRESETS / f"{name.lower()}.toml" if is_preset else Path(name)
     if not path.is_file():
         raise UsageError(f"unknown patient '{name}': use a .toml file, or one of {', '.join(preset_names())}")
     try:
-        return _validated(tomllib.loads(read_text(path)), path.stem)
+        patient = _validated(tomllib.loads(read_text(path)), path.stem)
     except (ValueError, UsageError) as error:
         raise UtterlabError(f"cannot use the patient file {path}: {error}") from error
+    return _at_severity(patient, severity, HIGHEST_LEVEL if is_preset else HIGHEST_RATING)
 
 
 def _validated(data: dict[str, Any], name: str) -> Patient:
@@ -113,13 +121,16 @@ def _validated(data: dict[str, Any], name: str) -> Patient:
     for key in ("name", "description", "stereotypy", "based_on"):
         if not isinstance(data.get(key, ""), str):
             raise ValueError(f"'{key}' must be text in quotes")
-    if "based_on" in data and not set(data["based_on"].split("+")) <= set(preset_names()):
+    if "based_on" in data and not are_presets(data["based_on"]):
         raise ValueError(f"'based_on' must name presets, joined by +: {', '.join(preset_names())}")
-    base = load_patient(data["based_on"]) if "based_on" in data else Patient("", _DEFAULT_SEVERITY, {})
-    severity = data.get("severity", base.severity)
-    stereotypy = data.get("stereotypy", base.stereotypy)
-    if not _is_number(severity) or not 0 < severity <= 1:
+    severity = data.get("severity")
+    if severity is not None and not (_is_number(severity) and 0 < severity <= 1):
         raise ValueError("'severity' must be a number above 0 and up to 1")
+    if "based_on" in data:
+        base = load_patient(data["based_on"], severity)
+    else:
+        base = Patient("", severity or _DEFAULT_SEVERITY, {})
+    stereotypy = data.get("stereotypy", base.stereotypy)
     if not any(map(str.isalpha, stereotypy)) or len(stereotypy) > 60:
         raise ValueError("'stereotypy' must be a few words")
 
@@ -129,11 +140,16 @@ def _validated(data: dict[str, Any], name: str) -> Patient:
             raise ValueError(f"'{table}' must be a table, written as [{table}]")
         _check_names(ratings, features, f"{table}.")
         for feature, rating in ratings.items():
-            if not _is_number(rating) or not 0 <= rating <= 4:
+            if not _is_number(rating) or not 0 <= rating <= HIGHEST_RATING:
                 raise ValueError(f"'{table}.{feature}' must be a number from 0 to 4, not {rating!r}")
             levels[feature] = float(rating)
-    following = {feature: levels[leader] for feature, leader in FOLLOWERS.items() if leader in levels}
-    return Patient(data.get("name", name), severity, following | dict(base.levels) | levels, stereotypy)
+    inherited = {feature: min(level, HIGHEST_RATING) for feature, level in base.levels.items()}
+    following = {
+        feature: levels[leader]
+        for feature, leader in FOLLOWERS.items()
+        if leader in levels and base[feature] == base[leader]  # or the preset rates it apart
+    }
+    return Patient(data.get("name", name), base.severity, inherited | following | levels, stereotypy)
 
 
 def _is_number(value: object) -> bool:
