@@ -3,7 +3,8 @@
 import logging
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from multiprocessing import current_process
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -51,6 +52,9 @@ def offline_folder(repository: str) -> Path:
 
 
 def quiet_transformers() -> Any:
+    """transformers, set to print nothing and to fetch only the model that it is asked for."""
+    # Given only .bin weights, it would ask a web service to convert them, and download that copy too.
+    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     import transformers
     from tqdm import tqdm
 
@@ -95,19 +99,26 @@ def prepared(name: str, build: Callable[[Path], None]) -> Path:
     if not folder.is_dir():
         from loky import ProcessPoolExecutor
 
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".", dir=folder.parent) as temporary:
-            draft = Path(temporary) / name
-            draft.mkdir()
-            _log.info("Preparing the model %s, which is needed only once", re.sub(r"-([0-9a-f]{12,}|\d+$)", "", name))
+        _log.info("Preparing the model %s, which is needed only once", re.sub(r"-([0-9a-f]{12,}|\d+$)", "", name))
+        with new_folder(folder) as draft:
             if current_process().daemon:  # a cluster's worker may not have children
                 build(draft)
             else:
                 with ProcessPoolExecutor(1) as helper:
                     helper.submit(build, draft).result()
-            try:
-                draft.rename(folder)
-            except OSError:
-                if not folder.is_dir():  # or another process was quicker
-                    raise
     return folder
+
+
+@contextmanager
+def new_folder(folder: Path) -> Iterator[Path]:
+    """Yield an empty draft that becomes `folder` once the block has finished, unless another process was quicker."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".", dir=folder.parent) as temporary:
+        draft = Path(temporary) / folder.name
+        draft.mkdir()
+        yield draft
+        try:
+            draft.rename(folder)
+        except OSError:
+            if not folder.is_dir():
+                raise

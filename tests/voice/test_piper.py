@@ -1,10 +1,13 @@
+import json
+import shutil
+
 import numpy as np
 import onnxruntime
 import pytest
 from makers import write
 from scipy.signal import welch
 
-from utterlab import UtterlabError
+from utterlab import UtterlabError, speak
 from utterlab.inference import onnx_session
 from utterlab.voice.graphs.splitting import split_voice
 from utterlab.voice.piper import DEFAULT_VOICES, load_voice, voice_files
@@ -51,3 +54,19 @@ def test_unusable_voices_name_their_cause(tmp_path):
     write(tmp_path / "v.onnx.json", "{}")
     with pytest.raises(UtterlabError, match="not a Piper voice"):
         load_voice(tmp_path / "v.onnx")
+
+
+def test_a_voices_length_scale_sets_its_pace_unless_the_pace_was_measured(tmp_path):
+    model, config_file = voice_files(DEFAULT_VOICES["male"])
+    config = json.loads(config_file.read_bytes())
+    config["inference"]["length_scale"] = 1.5
+    slow = shutil.copyfile(model, tmp_path / "slow.onnx")
+    write(tmp_path / "slow.onnx.json", json.dumps(config))
+    profile = write(tmp_path / "profiles.csv", "speaker_id,speech_rate\nA,8\n")
+
+    def talking_seconds(**options):
+        return sum(e.end - e.start for e in speak("We were away for a while", **options).timeline if e.phones)
+
+    assert talking_seconds(voice=slow) == pytest.approx(1.5 * talking_seconds(voice="male"), rel=0.01)
+    measured = talking_seconds(voice="male", like=f"{profile}:A")
+    assert talking_seconds(voice=slow, like=f"{profile}:A") == pytest.approx(measured, rel=0.01)

@@ -53,7 +53,7 @@ def parse_backbone(text: str, depth: float = 1.0) -> Backbone:
         folder = Path(name).resolve()
         contents = sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in folder.iterdir())
         return Backbone(str(folder), layer, depth, revision=digest(contents))
-    model = SHORT_NAMES.get(name.lower(), name)
+    model = (SHORT_NAMES | {full: full for full in SHORT_NAMES.values()}).get(name.lower(), name)
     if model.count("/") != 1:
         raise UsageError(
             f"unknown model '{name}': use one of {', '.join(SHORT_NAMES)}, a name on the Hugging Face Hub "

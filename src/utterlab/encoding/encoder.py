@@ -15,7 +15,7 @@ from utterlab.files import digest, safe_name
 from utterlab.inference import onnx_session
 from utterlab.models import prepared
 
-GRAPH_VERSION = 1  # raise it when the exported graph changes
+GRAPH_VERSION = 2  # raise it when the exported graph changes
 
 
 class Encoder(Protocol):
@@ -38,6 +38,7 @@ class OnnxEncoder:
 
 
 def choose_device(device: str) -> str:
+    device = device.lower()
     if device not in ("auto", "cpu", "cuda"):
         raise UsageError(f"unknown device '{device}': use auto, cpu or cuda")
     # Asking torch takes seconds, so look for NVIDIA's driver first.
@@ -74,14 +75,13 @@ def prepared_folder(backbone: Backbone) -> Path:
 
 
 def build_model(backbone: Backbone, folder: Path) -> None:
-    import onnx
-
     from utterlab.encoding.export import export
     from utterlab.encoding.pretrained import Pretrained
+    from utterlab.encoding.saving import save_graph
 
     pretrained = Pretrained(backbone)
     # Only the default has been shown to keep its d-primes in int8; wav2vec2's move by 3% or more.
     model = export(pretrained, int8=backbone == WHISPER_BASE)
-    onnx.save(model, folder / "model.onnx", save_as_external_data=True, location="weights")
+    save_graph(model, folder / "model.onnx", "weights")
     facts = {"layer": pretrained.layer, "longest_seconds": 30 if pretrained.is_whisper else 60}
     (folder / "facts.json").write_text(json.dumps(facts))

@@ -52,7 +52,8 @@ class GraphBuilder:
         peak = self.op("Max", self.op("ReduceMax", x, [1]), self.op("Neg", self.op("ReduceMin", x, [1])), 1e-6)
         step = np.abs(weight).max(axis=1) / 127 + 1e-12
         integers = np.round(weight.T / step).astype(np.int8)
-        y = self.op("DynamicQuantizeMatMul", self.op("Div", x, peak), integers, step, domain=MICROSOFT)
+        zeros = np.zeros(len(step), np.int8)  # without them ONNX Runtime 1.22 to 1.27 fails on x86 without VNNI
+        y = self.op("DynamicQuantizeMatMul", self.op("Div", x, peak), integers, step, zeros, domain=MICROSOFT)
         return self.op("Mul", y, peak)
 
     def dense(self, x: str, *modules: Any) -> str:

@@ -6,6 +6,7 @@ from functools import cache
 from types import ModuleType
 
 from utterlab.errors import UtterlabError
+from utterlab.phones.espeak_data import usable_data
 
 # espeak's voice is one setting for the whole process.
 LOCK = threading.RLock()
@@ -16,7 +17,7 @@ def _bridge() -> ModuleType:
     from piper import espeakbridge
     from piper.phonemize_espeak import ESPEAK_DATA_DIR
 
-    espeakbridge.initialize(str(ESPEAK_DATA_DIR))
+    espeakbridge.initialize(str(usable_data(ESPEAK_DATA_DIR)))
     return espeakbridge
 
 

@@ -12,7 +12,7 @@ _ENGLISH = "wav2vec2-base-960h"
 
 def ctc_model(name: str, language: Language) -> Backbone:
     """`auto` is the paper's model for the language, but for English a smaller one."""
-    if name == "auto":
+    if name.lower() == "auto":
         suffix = "chinese-zh-cn" if language.code == "zh" else language.name.lower()
         name = _ENGLISH if language.code == "en" else f"jonatasgrosman/wav2vec2-large-xlsr-53-{suffix}"
     return replace(parse_backbone(name), ctc_head=True)

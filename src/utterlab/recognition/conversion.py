@@ -6,7 +6,6 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
-import onnx
 import torch
 import transformers
 from ctranslate2.converters import TransformersConverter
@@ -15,6 +14,7 @@ from utterlab.corpus.audio import SAMPLE_RATE
 from utterlab.encoding.backbones import Backbone
 from utterlab.encoding.export import export_ctc, export_thinned_whisper
 from utterlab.encoding.pretrained import load_weights
+from utterlab.encoding.saving import save_graph
 from utterlab.errors import UtterlabError
 from utterlab.recognition.padding import SINKS
 from utterlab.recognition.recogniser import FACTS_FILE, Facts
@@ -53,7 +53,7 @@ def convert(checkpoint: Checkpoint, folder: Path, language: str = "en") -> Facts
         letters = np.roll([spelled.get(s, s).lower() for s in symbols], -model.config.pad_token_id).tolist()
         is_english = set("".join(letters)) == set("abcdefghijklmnopqrstuvwxyz' ")
         facts = Facts(["en"] if is_english else [], letters=letters, language=language)
-    onnx.save(graph, folder / "encoder.onnx", save_as_external_data=True, location="encoder.weights")
+    save_graph(graph, folder / "encoder.onnx", "encoder.weights")
     (folder / FACTS_FILE).write_text(json.dumps(vars(facts)))
     return facts
 

@@ -28,7 +28,7 @@ class Scorer:
     """Word n-grams from an ARPA file, or pocketsphinx's trigrams of general English."""
 
     def __init__(self, name: str) -> None:
-        path = pocketsphinx.get_model_path("en-us/en-us.lm.bin") if name == BUILT_IN_SCORER else name
+        path = pocketsphinx.get_model_path("en-us/en-us.lm.bin") if name.lower() == BUILT_IN_SCORER else name
         pocketsphinx.set_loglevel("FATAL")
         try:
             self._model = pocketsphinx.NGramModel.readfile(path)

@@ -20,7 +20,7 @@ from utterlab.recognition.pieces import pieces
 
 DEFAULT_RECOGNISER = "openai/whisper-base"
 FACTS_FILE = "recogniser.json"
-PREPARED_VERSION = 1  # raise it when the prepared files change; they are then made again from the weights
+PREPARED_VERSION = 2  # raise it when the prepared files change; they are then made again from the weights
 
 _MOST_WHISPER_TOKENS, _MOST_LETTERS_A_SECOND = 448, 40
 
@@ -87,9 +87,11 @@ def prepare_recogniser(model: str | Path = DEFAULT_RECOGNISER, scorer: str | Pat
     """Download and convert a model unless that has been done. A folder from `adapt` holds its own conversion."""
     source = parse_backbone(str(model))
     folder = Path(source.model)
-    if not (folder.is_absolute() and (folder / FACTS_FILE).is_file() and _facts(folder).version == PREPARED_VERSION):
+    own = _facts(folder) if folder.is_absolute() and (folder / FACTS_FILE).is_file() else None
+    if own is None or own.version != PREPARED_VERSION:
         key = digest(source.model, source.revision, PREPARED_VERSION)
-        folder = prepared(f"{safe_name(Path(source.name).name)}-recogniser-{key}", partial(_convert, source))
+        build = partial(_convert, source, own.language if own else Facts.language)
+        folder = prepared(f"{safe_name(Path(source.name).name)}-recogniser-{key}", build)
     facts = _facts(folder)
     if scorer and not facts.letters:
         raise UsageError("--scorer is for CTC models such as wav2vec2-base-960h; Whisper has its own language model")
@@ -127,7 +129,7 @@ def _load(folder: Path, written_at: int, threads: int, scorer: str | None) -> _M
     return Whisper(folder, facts.sinks, threads)
 
 
-def _convert(source: Backbone, folder: Path) -> None:
+def _convert(source: Backbone, language: str, folder: Path) -> None:
     from utterlab.recognition.conversion import convert, load_checkpoint
 
-    convert(load_checkpoint(source), folder)
+    convert(load_checkpoint(source), folder, language)

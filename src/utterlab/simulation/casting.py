@@ -60,6 +60,9 @@ class Casting:
             bare = Habits(pitch_semitones=own.pitch_semitones, log_pitch_range=own.log_pitch_range)
             habits = habits + (own if patient.timing == Timing() else bare)
             update = _total([update, clone.update])
+        has_measured_rate = patient.timing.phones_per_second or (clone and clone.habits.log_tempo)
+        if not has_measured_rate:
+            habits += Habits(log_tempo=-math.log(voice.facts.length_scale))
         pitch_hz = voice.facts.pitch_hz * 2 ** (habits.pitch_semitones / 12)
         aged, formant_semitones = _ageing(self.age or _OWN_AGE, pitch_hz >= LOWEST_FEMALE_HZ)
         habits += aged + Habits(pitch_semitones=self.pitch)

@@ -32,7 +32,7 @@ class Cloner(Protocol):
 
 @cache
 def load_cloner(name: str) -> Cloner:
-    if name == BUILT_IN:
+    if name.lower() == BUILT_IN:
         from utterlab.voice.timbre import FilterCloner
 
         return FilterCloner()

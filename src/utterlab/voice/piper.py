@@ -23,14 +23,15 @@ SPEECH_RMS = 0.07
 LOWEST_FEMALE_HZ = 160
 
 PIPER_VOICES = "rhasspy/piper-voices"
-_NAME = re.compile(r"(([a-z]{2,3})_[A-Z]{2})-(\w+)-(x_low|low|medium|high)")
+_NAME = re.compile(r"(([a-z]{2,3})_[A-Z]{2})-(\w+)-(x_low|low|medium|high)", re.IGNORECASE)
 _SHORT_NAMES = DEFAULT_VOICES | {
     "john": "en_US-john-medium",
     "ljspeech": "en_US-ljspeech-medium",
     "cori": "en_GB-cori-high",
 }
-_GRAPH_VERSION = 9  # raise it when the prepared files change
+_GRAPH_VERSION = 10  # raise it when the prepared files change
 _MOST_THREADS_A_PHRASE = 4  # further cores are better spent on further phrases
+_LENGTH_SCALES = (0.25, 4)
 _CALIBRATION = (
     "We were away for a long while",
     "The morning sun was warm on the little garden",
@@ -57,6 +58,7 @@ class Facts:
     symbols: dict[str, int]
     latent_noise: float
     duration_noise: float
+    length_scale: float = 1.0  # how much longer than usual its makers want its sounds
     hop: int = 256
     gain: float = 1.0
     pitch_hz: float = 150.0
@@ -120,8 +122,9 @@ def prepare_voice(name: str | Path) -> tuple[str, Path]:
     text, _, speaker = str(name).rpartition(":")
     text, speaker = (text, speaker) if len(text) > 1 and re.fullmatch(r"\w+", speaker) else (str(name), "")
     text = _SHORT_NAMES.get(text.lower(), text)
-    source: str | Path = text
+    source: str | Path
     if _NAME.fullmatch(text):
+        source = text = re.sub("_[a-z]{2}", lambda country: country[0].upper(), text.lower(), count=1)
         version: object = REVISIONS[PIPER_VOICES]
     elif (source := Path(text).absolute()).suffix.lower() == ".onnx":
         if missing := [path for path in _files(source) if not path.is_file()]:
@@ -171,10 +174,20 @@ def _build(source: str | Path, speaker: str, folder: Path) -> None:
             raise UtterlabError(
                 f"the voice {model.stem} has no speaker '{speaker}'; it has {config['num_speakers']}, from 0"
             )
-        noise = config["inference"]
+        inference = config["inference"]
+        length_scale = float(inference.get("length_scale", 1))
+        if not _LENGTH_SCALES[0] <= length_scale <= _LENGTH_SCALES[1]:
+            raise UtterlabError(
+                f"in {config_file.name}, length_scale must be from {_LENGTH_SCALES[0]} to {_LENGTH_SCALES[1]}"
+            )
         symbols = {name: ids[0] for name, ids in config["phoneme_id_map"].items()}
         facts = Facts(
-            config["audio"]["sample_rate"], config["espeak"]["voice"], symbols, noise["noise_scale"], noise["noise_w"]
+            sample_rate=config["audio"]["sample_rate"],
+            dialect=config["espeak"]["voice"],
+            symbols=symbols,
+            latent_noise=inference["noise_scale"],
+            duration_noise=inference["noise_w"],
+            length_scale=length_scale,
         )
         split_voice(model, speakers.get(speaker, 0), folder)
         (folder / "facts.json").write_text(json.dumps(vars(facts)))

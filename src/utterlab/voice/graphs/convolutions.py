@@ -33,7 +33,8 @@ def as_integer_product(graph: Graph, node: NodeProto, rank: int, fewest_weights:
         spans = [(tap * dilation, (tap + 1 - width) * dilation or 1 << 40) for tap in range(width)]
         frames = step("Concat", *(step("Slice", frames, [start], [end], [0]) for start, end in spans), axis=1)
     integers = np.round(matrix / scale).astype(np.int8)
-    product = step("DynamicQuantizeMatMul", frames, integers, scale, "", bias, domain=MICROSOFT)
+    zeros = np.zeros(outputs, np.int8)  # without them ONNX Runtime 1.22 to 1.27 errs on x86 without VNNI
+    product = step("DynamicQuantizeMatMul", frames, integers, scale, zeros, bias, domain=MICROSOFT)
     step("Reshape", step("Transpose", product), [1, outputs, *[1] * (rank - 3), -1])
     return step.giving(node.output[0])
 
