@@ -1,9 +1,12 @@
 import os
+import subprocess
+import sys
 from functools import partial
 
+import psutil
 import pytest
 
-from utterlab import UtterlabError
+from utterlab.errors import InterruptedRunError
 from utterlab.jobs import Workers
 
 
@@ -30,5 +33,29 @@ def test_a_killed_worker_costs_nothing(tmp_path):
 
 
 def test_workers_that_keep_dying_give_advice(tmp_path):
-    with Workers(2) as workers, pytest.raises(UtterlabError, match="fewer --workers"):
+    with Workers(2) as workers, pytest.raises(InterruptedRunError, match="fewer --workers"):
         workers.map(make_job(tmp_path / "died", always=True), range(20), "")
+
+
+BUSY = """
+import time
+from utterlab.jobs import Workers
+
+def job(_):
+    print(flush=True)
+    time.sleep(600)
+
+with Workers(2) as workers:
+    workers.map(job, range(2), "")
+"""
+
+
+def test_workers_end_when_their_command_is_killed():
+    with psutil.Popen([sys.executable, "-c", BUSY], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        for _ in range(2):
+            process.stdout.readline()
+        workers = process.children(recursive=True)
+        process.kill()
+        # Each of them holds the pipe open for as long as it lives.
+        assert process.communicate(timeout=60)[0] == b""
+    assert len(workers) >= 2

@@ -9,6 +9,10 @@ class UsageError(UtterlabError):
     """An option has a value that no input could make valid."""
 
 
+class InterruptedRunError(UtterlabError):
+    """Nothing is wrong with the input. The work so far is kept, and the same command resumes."""
+
+
 class UnusableFileError(UtterlabError):
     """One file cannot be used. A batch records the reason and goes on."""
 

@@ -88,18 +88,6 @@ def write_results(out: Path, verb: str, files: Mapping[str, bytes | Callable[[],
     write_text(receipt, json.dumps(sorted(files)))
 
 
-def claim_folder(out: Path, verb: str, inputs: Iterable[str | Path] = ()) -> Path:
-    """For a verb that fills a folder of its own: it must be empty, or hold this verb's earlier results."""
-    receipt = _receipt(out, verb)
-    if any(Path(path).exists() and Path(path).resolve().is_relative_to(out.resolve()) for path in inputs):
-        raise UsageError(f"{out} holds an input of this run; choose another --out")
-    if not receipt.is_file():
-        if out.is_file() or any(not path.name.startswith(".") for path in out.glob("*")):
-            raise UsageError(f"{out} holds files that are not from `{verb}`; choose a new or empty folder for --out")
-        write_text(receipt, "[]")
-    return out
-
-
 @contextmanager
 def work_folder(out: Path) -> Iterator[Path]:
     """Beside the output. It outlives an interrupted run, which then resumes, but not a finished or refused one."""

@@ -1,20 +1,25 @@
 """The one parallel map: this computer's cores, or a Dask cluster."""
 
 import ctypes
+import os
 import platform
+import signal
 import sys
+import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import islice
+from multiprocessing import parent_process
+from threading import Thread
 from typing import Any, Self, TypeVar
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from utterlab.errors import UsageError, UtterlabError
+from utterlab.errors import InterruptedRunError, UsageError, UtterlabError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -28,6 +33,7 @@ _KEPT_BYTES, _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = 128 << 20, -1, -3
 _WORKER_ENVIRONMENT |= dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"), str(_KEPT_BYTES))
 _WORKER_DEATHS_ALLOWED = 3
 _IDLE_WORKER_SECONDS = 20
+_PARENT_CHECK_SECONDS = 0.5
 _LOGGED_STEPS = 10
 
 
@@ -117,7 +123,9 @@ class Workers:
                 return
             except BrokenExecutor:
                 self._stop_pool()
-        raise UtterlabError(
+            except _cluster_deaths():
+                break
+        raise InterruptedRunError(
             "workers keep being killed, perhaps for lack of memory. Run the same command with fewer --workers; "
             "it resumes where it stopped"
         )
@@ -133,7 +141,7 @@ class Workers:
             # Idle workers leave to free their memory, and are replaced when needed.
             warnings.filterwarnings("ignore", "A worker stopped while some jobs")
             self._pool = ProcessPoolExecutor(
-                self.count, timeout=_IDLE_WORKER_SECONDS, initializer=leave_ctrl_c_to_parent, env=_WORKER_ENVIRONMENT
+                self.count, timeout=_IDLE_WORKER_SECONDS, initializer=follow_parent, env=_WORKER_ENVIRONMENT
             )
         return self._pool
 
@@ -177,10 +185,30 @@ def _physical_cores() -> int:
     return cpu_count(only_physical_cores=True)
 
 
-def leave_ctrl_c_to_parent() -> None:
-    import signal
-
+def follow_parent() -> None:
+    """In a new worker: leave Ctrl-C to the process that started it, and end when it does, even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if parent := parent_process():
+        Thread(target=_end_with, args=(parent.pid,), daemon=True).start()
+
+
+leave_ctrl_c_to_parent = follow_parent
+
+
+def _end_with(parent: int) -> None:
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(_PARENT_CHECK_SECONDS)
+    os._exit(1)
+
+
+def _cluster_deaths() -> tuple[type[Exception], ...]:
+    """What Dask raises once it has itself tried a job on several workers that died."""
+    dask = sys.modules.get("distributed")
+    return (dask.KilledWorker,) if dask else ()
 
 
 def _connect(address: str) -> Any:

@@ -13,6 +13,7 @@ from safetensors.numpy import save
 
 from utterlab.errors import UsageError, UtterlabError
 from utterlab.files import replacing
+from utterlab.outputs import in_the_way
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Format:
             raise UtterlabError(f"{path} is not a {self.kind}; make one with `utterlab {self.command}`") from error
 
     def check_target(self, path: Path) -> None:
-        """Only a file of the same kind may be replaced."""
+        """Only a file of the same kind may be replaced. Nobody edits one, so its header serves as its receipt."""
         if path.is_dir():
             raise UsageError(f"--out must name a file, but {path} is a folder")
         if path.exists() and path.stat().st_size:
@@ -52,6 +53,4 @@ class Format:
                 with self.reading(path):
                     return
             except UtterlabError as error:
-                raise UsageError(
-                    f"{path} is not a {self.kind} and would be overwritten; choose another --out"
-                ) from error
+                raise in_the_way(path, self.command) from error

@@ -1,7 +1,6 @@
 """A blind listening sheet for comparing cloners, and the scores once someone has filled it in."""
 
 import json
-import shutil
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -12,28 +11,33 @@ from utterlab.augmentation.recipes import GapRule, paper_jobs
 from utterlab.cloning.takes import evenly
 from utterlab.corpus.table import read_table
 from utterlab.errors import UtterlabError
-from utterlab.files import digest, write_csv, write_text
+from utterlab.files import digest, format_csv, write_text
 from utterlab.jobs import Workers
+from utterlab.outputs import Outputs
 from utterlab.voice.clone import Clone
 
 POINTS = {"poor": 1, "reasonable": 2, "good": 3}
 
+_FOLDER, _SHEET, _KEY = "listening", "listening/sheet.csv", "listening.json"
 _REFERENCES = 10
 _KEEP_ALL = GapRule(seconds=float("inf"))
 
 
 def listening_scores(
-    examples: Sequence[Example], cloners: Mapping[str, Mapping[str, Clone]], folder: Path, work: Path, workers: Workers
+    examples: Sequence[Example],
+    cloners: Mapping[str, Mapping[str, Clone]],
+    outputs: Outputs,
+    work: Path,
+    workers: Workers,
 ) -> list[Row]:
     """Writes the sheet the first time. From then on it is the listener's, and is only read."""
-    sheet, key = folder / "sheet.csv", work / "listening.json"
-    if not sheet.exists():
+    sheet, key = outputs.folder / _SHEET, work / _KEY
+    if not (sheet.exists() and key.exists()):
         clips = _clips(evenly(list({e.words: e for e in examples}.values()), _REFERENCES), cloners, work, workers)
-        folder.mkdir(exist_ok=True)
         for clip in clips:
-            shutil.copyfile(clip.pop("path"), folder / clip["clip"])
+            outputs.write(f"{_FOLDER}/{clip['clip']}", clip.pop("path").read_bytes)
+        outputs.write(_SHEET, format_csv(["clip", "text", "rating"], clips))
         write_text(key, json.dumps(clips))
-        write_csv(sheet, ["clip", "text", "rating"], clips)
     clips, ratings = json.loads(key.read_bytes()), _ratings(sheet)
     rows = []
     for name in sorted({clip["cloner"] for clip in clips}):
@@ -49,6 +53,18 @@ def listening_scores(
     return rows
 
 
+def listening_files(outputs: Outputs) -> list[str]:
+    """The names of the sheet and its clips, which outlast a run without `--listening`."""
+    return [f"{_FOLDER}/{path.name}" for path in (outputs.folder / _FOLDER).glob("*")]
+
+
+def withdraw_unrated_sheet(outputs: Outputs, work: Path) -> None:
+    """For when the recordings have changed. A sheet that someone has begun to fill in keeps its clips."""
+    if not outputs.is_edited(_SHEET):
+        outputs.withdraw_all_but((), lambda name: name.startswith(f"{_FOLDER}/"))
+        (work / _KEY).unlink(missing_ok=True)
+
+
 def _clips(
     references: Sequence[Example], cloners: Mapping[str, Mapping[str, Clone]], work: Path, workers: Workers
 ) -> list[Row]:
@@ -56,7 +72,8 @@ def _clips(
     clips: list[Row] = []
     for name, voices in cloners.items():
         own = work / "listening" / digest(name)
-        rows, _ = run_jobs(paper_jobs(references, len(references), _KEEP_ALL, voices, 0), own, workers, "Making speech")
+        jobs = paper_jobs(references, len(references), _KEEP_ALL, voices, 0)
+        rows, _ = run_jobs(jobs, Outputs(own, "augment"), workers, "Making speech")
         clips += [
             {"cloner": name, "text": row["text"], "path": own / row["file"]}
             | {"is_long": GapRule().discards(row["duration"], row["original_duration"])}

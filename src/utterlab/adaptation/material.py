@@ -14,6 +14,7 @@ from utterlab.corpus.synthetic import is_synthetic
 from utterlab.corpus.types import Sitting, Skipped, Utterance
 from utterlab.errors import UtterlabError
 from utterlab.jobs import Workers
+from utterlab.outputs import Outputs
 from utterlab.profiling.run import Run
 from utterlab.recognition.batches import transcribe_all
 from utterlab.recognition.padding import WINDOW_SECONDS
@@ -87,7 +88,7 @@ def _restyled(examples: Sequence[Example], base: Recogniser, work: Path, workers
 
 
 def synthetic_examples(jobs: Sequence[Job], folder: Path, workers: Workers) -> list[Example]:
-    rows, _ = run_jobs(jobs, folder, workers, "Making speech")
+    rows, _ = run_jobs(jobs, Outputs(folder, "augment"), workers, "Making speech")
     return [
         Example(
             Utterance(row["id"], row["file"], Sitting(row["speaker"], language=row["language"]), folder / row["file"]),

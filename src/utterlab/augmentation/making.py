@@ -13,10 +13,13 @@ import soundfile
 
 from utterlab.corpus.audio import SAMPLE_RATE
 from utterlab.corpus.synthetic import write_synthetic
-from utterlab.files import WORK_FOLDER, digest, replacing, safe_name, write_text
+from utterlab.files import digest, safe_name, write_text
 from utterlab.jobs import Workers
+from utterlab.outputs import WORK_FOLDER, Outputs
 
 Row = dict[str, Any]
+
+_CLIP_SUFFIXES = (".wav", ".txt")
 
 
 @dataclass(frozen=True)
@@ -39,22 +42,30 @@ class Job:
     notice: str = ""  # how the speech was synthesised, if it was
 
 
-def run_jobs(jobs: Sequence[Job], out: Path, workers: Workers, label: str) -> tuple[list[Row], list[Row]]:
+def run_jobs(jobs: Sequence[Job], outputs: Outputs, workers: Workers, label: str) -> tuple[list[Row], list[Row]]:
     """A row for each clip that was written, and for each that was left out. Clips of other jobs are removed."""
-    for receipt in set((out / WORK_FOLDER / "clips").glob("*.json")) - {_receipt(out, job) for job in jobs}:
-        _withdraw(out, receipt)
-    found = workers.map(partial(_run, out), jobs, label)
+    current = {_done_path(outputs, job) for job in jobs}
+    for path in set((outputs.folder / WORK_FOLDER / "clips").glob("*.json")) - current:
+        path.unlink()
+    found = workers.map(partial(_run, outputs), jobs, label)
     rows = [{**job.fields, **row} for job, own in zip(jobs, found, strict=True) for row in own]
+    outputs.withdraw_all_but(clip_files(rows), lambda name: name.endswith(_CLIP_SUFFIXES))
     return [row for row in rows if not row["reason"]], [row for row in rows if row["reason"]]
 
 
-def _run(out: Path, job: Job) -> list[Row]:
-    receipt = _receipt(out, job)
-    with suppress(FileNotFoundError):
-        done = json.loads(receipt.read_bytes())
-        if done["key"] == job.key and all((out / row["file"]).exists() for row in done["rows"] if not row["reason"]):
+def clip_files(rows: Iterable[Row]) -> list[str]:
+    """The names of the audio and the transcript of each clip that was written."""
+    stems = (row["file"].removesuffix(".wav") for row in rows if not row["reason"])
+    return [stem + suffix for stem in stems for suffix in _CLIP_SUFFIXES]
+
+
+def _run(outputs: Outputs, job: Job) -> list[Row]:
+    done_path = _done_path(outputs, job)
+    with suppress(FileNotFoundError, ValueError):
+        done = json.loads(done_path.read_bytes())
+        if done["key"] == job.key and all((outputs.folder / name).exists() for name in clip_files(done["rows"])):
             return done["rows"]
-        _withdraw(out, receipt)
+    done_path.unlink(missing_ok=True)
     rows = []
     for made in job.make():
         row = {"id": made.id, "text": made.text, "reason": made.reason, **made.facts}
@@ -62,28 +73,21 @@ def _run(out: Path, job: Job) -> list[Row]:
             row["duration"] = len(made.samples) / SAMPLE_RATE
         if made.samples is not None and not made.reason:
             row["file"] = f"{safe_name(str(job.fields['speaker']))}/{safe_name(made.id)}.wav"
-            _write(out / str(row["file"]), made, job.notice)
+            _write(outputs, str(row["file"]), made, job.notice)
         rows.append(row)
-    write_text(receipt, json.dumps({"key": job.key, "rows": rows}))
+    write_text(done_path, json.dumps({"key": job.key, "rows": rows}))
     return rows
 
 
-def _write(path: Path, made: Made, notice: str) -> None:
-    if notice:
-        write_synthetic(path, np.asarray(made.samples), SAMPLE_RATE, notice)
-    else:
-        with replacing(path) as temporary:
-            soundfile.write(temporary, made.samples, SAMPLE_RATE)
-    write_text(path.with_suffix(".txt"), made.text + "\n")
+def _write(outputs: Outputs, name: str, made: Made, notice: str) -> None:
+    with outputs.writing(name) as draft:
+        if notice:
+            write_synthetic(draft, np.asarray(made.samples), SAMPLE_RATE, notice)
+        else:
+            soundfile.write(draft, made.samples, SAMPLE_RATE)
+    outputs.write(name.removesuffix(".wav") + ".txt", made.text + "\n")
 
 
-def _withdraw(out: Path, receipt: Path) -> None:
-    for row in json.loads(receipt.read_bytes())["rows"]:
-        if not row["reason"] and (path := out / row["file"]).resolve().is_relative_to(out.resolve()):
-            path.unlink(missing_ok=True)
-            path.with_suffix(".txt").unlink(missing_ok=True)
-    receipt.unlink()
-
-
-def _receipt(out: Path, job: Job) -> Path:
-    return out / WORK_FOLDER / "clips" / f"{digest(job.name)}.json"
+def _done_path(outputs: Outputs, job: Job) -> Path:
+    """Holds the rows of a finished job."""
+    return outputs.folder / WORK_FOLDER / "clips" / f"{digest(job.name)}.json"

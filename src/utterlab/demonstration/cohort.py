@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from utterlab.files import write_csv, write_text
+from utterlab.files import format_csv
+from utterlab.outputs import Outputs
 from utterlab.simulation.patient import load_patient
 from utterlab.simulation.speech import Speaker
 from utterlab.voice.piper import load_voice
@@ -44,7 +45,7 @@ def write_sheet(folder: Path) -> None:
         | ({"group": "patient", "severity": s.name} if s.severity else {"group": "control", "severity": "control"})
         for s in COHORT
     ]
-    write_csv(folder / "speakers.csv", list(rows[0]), rows)
+    Outputs(folder, "demo").offer("speakers.csv", format_csv(list(rows[0]), rows))
 
 
 def write_speaker(folder: Path, member: SyntheticSpeaker) -> None:
@@ -53,4 +54,4 @@ def write_speaker(folder: Path, member: SyntheticSpeaker) -> None:
         path = folder / member.name / f"{number:02d}.flac"
         if not path.with_suffix(".txt").exists():
             speaker.say(sentence, seed=COHORT.index(member)).save(path)
-            write_text(path.with_suffix(".txt"), sentence + "\n")
+            Outputs(path.parent, "demo").offer(f"{path.stem}.txt", sentence + "\n")

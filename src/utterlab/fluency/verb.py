@@ -7,10 +7,11 @@ from pathlib import Path
 
 from utterlab.corpus.skipping import no_result, skipped_csv
 from utterlab.corpus.types import Skipped
-from utterlab.files import WORK_FOLDER, check_results, format_csv, write_results
+from utterlab.files import format_csv
 from utterlab.fluency.recording import measure_recording
 from utterlab.fluency.summary import ENCODER, Row, consistency, summarise, with_errors
 from utterlab.jobs import Workers
+from utterlab.outputs import WORK_FOLDER, Outputs, drop_work
 from utterlab.profiling.run import sitting_order, start_run
 from utterlab.recognition.batches import transcribe_all
 from utterlab.recognition.recogniser import DEFAULT_RECOGNISER, prepare_recogniser
@@ -40,9 +41,10 @@ def metrics(
     folder = run.store.out
     utterances = run.corpus.utterances
     skipped = list(run.corpus.skipped)
-    check_results(folder, "metrics", ("metrics.csv", "utterances.csv", "skipped.csv"))
+    outputs = Outputs.claim(folder, "metrics", ("metrics.csv", "utterances.csv", "skipped.csv"), [corpus])
     recogniser = prepare_recogniser()
     work = folder / WORK_FOLDER / "metrics"
+    drop_work(work, ["*"], run.recordings)
     pool.stay_here_if(run.is_under(1.5))
     with pool:
         heard = transcribe_all(recogniser, utterances, work, pool)
@@ -76,5 +78,5 @@ def metrics(
         "utterances.csv": format_csv(list(each[0]), each),
         "skipped.csv": skipped_csv(skipped),
     }
-    write_results(folder, "metrics", {name: text.encode() for name, text in tables.items()})
+    outputs.write_all(tables)
     return Metrics(folder, speakers, each, skipped)

@@ -12,14 +12,14 @@ from utterlab.corpus.skipping import skipped_csv
 from utterlab.corpus.types import Corpus, Sitting, Skipped, Utterance
 from utterlab.encoding.encoder import prepare
 from utterlab.errors import UsageError, UtterlabError
-from utterlab.files import WORK_FOLDER
 from utterlab.jobs import Workers
+from utterlab.outputs import Outputs, drop_work
 from utterlab.phones.identify import other_language
 from utterlab.phones.languages import Language, built_in_languages, load_language
 from utterlab.profiling.analysis import Plan, analyse, needs_aligning
 from utterlab.profiling.method import DEFAULT_EMBEDDING, Embedding, Method, Setup
-from utterlab.profiling.screening import PUBLIC_FOLDERS, Speech, screen
-from utterlab.profiling.store import Store
+from utterlab.profiling.screening import Speech, screen
+from utterlab.profiling.store import COMMAND, Store
 from utterlab.recognition.recogniser import prepare_recogniser
 
 _log = logging.getLogger(__name__)
@@ -28,6 +28,7 @@ _UTTERANCES_PER_JOB = 16
 _UTTERANCES_PER_GPU_JOB = 256
 _WORKER_MEGABYTES = 400
 _BYTES_A_MINUTE = 800
+_MEASURE_FROM_IT = "to measure from it, put it beside its recording"
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,6 @@ class Run:
         if transcribe and any(needs_aligning(utterance) and not utterance.text for utterance in utterances):
             prepare_recogniser()
         workers.fit_in_memory((_WORKER_MEGABYTES + 3 * max((f.megabytes for f in facts.values()), default=0)) << 20)
-        (self.store.out / WORK_FOLDER).mkdir(parents=True, exist_ok=True)
 
         batches = _batches(utterances, _UTTERANCES_PER_JOB, 4 * workers.count)
         whole = {embedding: fact.longest_seconds * embedding.whole_files for embedding, fact in facts.items()}
@@ -96,11 +96,28 @@ class Run:
         return skipped
 
     def tidy(self, speeches: Iterable[Speech], pages: Iterable[Path]) -> None:
-        published = [path for speech in speeches for path in speech.published]
-        self.store.withdraw_all_but([*published, *pages], PUBLIC_FOLDERS)
+        """Delete what earlier runs made of recordings that this one lacks, and name the edits that it left alone."""
+        utterances = self.corpus.utterances
+        published = [*(path for speech in speeches for path in speech.published), *pages]
+        corrections = {path for utterance in utterances for path in self.store.corrections(utterance)}
+        self.store.keep_only(utterances, [*published, *corrections])
         for path in published:
-            if path.is_relative_to(self.store.out / "textgrids") and self.store.is_edited(path):
-                _log.warning("%s was edited, so it is kept; to measure from it, put it beside its recording", path)
+            if path not in corrections and self.store.is_edited(path):
+                advice = _MEASURE_FROM_IT if path.suffix == ".TextGrid" else "move it to get a new one"
+                _log.warning("%s was edited, so it is kept; %s", path, advice)
+
+    def drop_gone(self, *pooled: str) -> bool:
+        """For a store that is only a command's work: delete what came from recordings that are gone.
+
+        `pooled` are patterns for the work in it that mixes recordings. Returns whether that was deleted too.
+        """
+        self.store.keep_only(self.corpus.utterances, ())
+        return drop_work(self.store.out, pooled, self.recordings)
+
+    @property
+    def recordings(self) -> dict[str, Path]:
+        """The audio of each utterance, by its speaker and name."""
+        return {f"{u.sitting.speaker}/{u.file}": u.audio for u in self.corpus.utterances}
 
 
 def start_run(
@@ -116,6 +133,7 @@ def start_run(
     folder = Path(out).absolute()
     if folder.is_file() or folder.resolve() == Path(corpus).resolve():
         raise UsageError(f"--out must be a folder for the results, other than the corpus itself, not {out}")
+    Outputs.claim(folder, COMMAND)
     read = read_corpus(corpus, settings=settings, participant=participant, realign=realign, out=folder)
     return Run(*_with_languages(read, named), Store(folder))
 

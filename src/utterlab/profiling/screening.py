@@ -13,7 +13,6 @@ from utterlab.profiling.analysis import needs_aligning
 from utterlab.profiling.method import DEFAULT_EMBEDDING, Embedding
 from utterlab.profiling.store import Record, Store
 
-PUBLIC_FOLDERS = ("textgrids", "turns", "transcripts", "speakers")
 _CHECKED_STRETCH_PHONES = 150
 _MISMATCH = "the transcript does not match the audio"
 

@@ -1,8 +1,8 @@
 """What is kept of each utterance under `--out`, so that a run resumes and redoes only what changed."""
 
 import json
-import logging
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,12 +12,14 @@ from safetensors.numpy import save
 
 from utterlab.corpus.types import Alignment, Interval, Utterance
 from utterlab.encoding.encoder import GRAPH_VERSION
-from utterlab.files import WORK_FOLDER, digest, replacing, safe_name, write_text
+from utterlab.files import digest, replacing, safe_name, write_text
 from utterlab.measure.acoustics import Acoustics
+from utterlab.outputs import WORK_FOLDER, Content, Outputs
 from utterlab.profiling.method import Embedding
 
 FORMAT_VERSION = 2  # raise it when the aligner or these files change; older ones are then made again
-_log = logging.getLogger(__name__)
+PUBLIC_FOLDERS = ("textgrids", "turns", "transcripts", "speakers")
+COMMAND = "profile"  # `align` and `demo` write the same files
 
 
 @dataclass(frozen=True)
@@ -88,35 +90,36 @@ class Store:
     def public_path(self, folder: str, utterance: Utterance, suffix: str) -> Path:
         return self.out / folder / safe_name(utterance.sitting.speaker) / (safe_name(utterance.id) + suffix)
 
-    def publish(self, path: Path, text: str) -> None:
+    def publish(self, path: Path, content: Content) -> None:
         """Write a file that the user may edit, unless they have."""
-        if not self.is_edited(path) and not (path.exists() and path.read_bytes() == text.encode()):
-            self._write(path, text)
+        self._outputs.offer(self._name(path), content)
 
-    def renew(self, name: str, text: str) -> None:
+    def renew(self, name: str, content: Content) -> None:
         """Write a result that must be up to date. If the user has edited it, theirs gets another name."""
-        path = self.out / name
-        if self.is_edited(path) and path.read_bytes() != text.encode():
-            aside = path.replace(path.with_stem(f"{path.stem}-edited-{digest(path.read_bytes())[:6]}"))
-            _log.warning("%s was edited or is not from this command; it is kept as %s", path, aside.name)
-        self._write(path, text)
-
-    def _write(self, path: Path, text: str) -> None:
-        receipt = self._receipt(path, text.encode())
-        receipt.parent.mkdir(parents=True, exist_ok=True)
-        receipt.touch()
-        write_text(path, text)
+        self._outputs.write(name, content)
 
     def is_edited(self, path: Path) -> bool:
-        return path.exists() and not self._receipt(path, path.read_bytes()).exists()
+        return self._outputs.is_edited(self._name(path))
 
-    def withdraw_all_but(self, current: Iterable[Path], folders: Iterable[str]) -> None:
-        """Delete what an earlier run published and this one did not, unless the user has edited it."""
-        published = {path for folder in folders for path in (self.out / folder).rglob("*.*") if path.is_file()}
-        for path in published.difference(current):
-            if not self.is_edited(path):
-                path.unlink()
+    def corrections(self, utterance: Utterance) -> list[Path]:
+        """The transcript and turns that the user has corrected, which are read back."""
+        paths = [self.public_path("transcripts", utterance, ".txt"), self.public_path("turns", utterance, ".TextGrid")]
+        return list(filter(self.is_edited, paths))
 
-    def _receipt(self, path: Path, content: bytes) -> Path:
-        name = digest(path.relative_to(self.out).as_posix().casefold(), content)
-        return self.out / WORK_FOLDER / name[:2] / name
+    def keep_only(self, utterances: Iterable[Utterance], published: Iterable[Path]) -> None:
+        """Delete what is stored of any other utterance, and what else was published unless the user has edited it."""
+        names = {self._path(utterance, "json").stem for utterance in utterances}
+        for folder in (self.out / WORK_FOLDER).glob("[0-9a-f][0-9a-f]"):
+            for path in list(folder.iterdir()):
+                if path.name.partition(".")[0] not in names:
+                    path.unlink()
+            with suppress(OSError):
+                folder.rmdir()
+        self._outputs.withdraw_all_but(map(self._name, published), lambda name: name.split("/")[0] in PUBLIC_FOLDERS)
+
+    @property
+    def _outputs(self) -> Outputs:
+        return Outputs(self.out, COMMAND)
+
+    def _name(self, path: Path) -> str:
+        return path.relative_to(self.out).as_posix()

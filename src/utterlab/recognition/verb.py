@@ -7,8 +7,9 @@ from utterlab.corpus.reader import read_corpus
 from utterlab.corpus.skipping import no_result
 from utterlab.corpus.types import Skipped
 from utterlab.errors import UsageError
-from utterlab.files import work_folder, write_csv
+from utterlab.files import format_csv
 from utterlab.jobs import Workers, keep_freed_memory
+from utterlab.outputs import Outputs, work_folder
 from utterlab.phones.languages import language_code
 from utterlab.recognition.batches import transcribe_all
 from utterlab.recognition.recogniser import DEFAULT_RECOGNISER, prepare_recogniser
@@ -38,7 +39,11 @@ def transcribe(
 ) -> Transcripts:
     """Write down what a recogniser hears in each recording. The options are those of `utterlab transcribe`."""
     path, pool = Path(out), Workers(workers, cluster, progress=progress)
-    _check_target(path, Path(corpus))
+    if path.suffix.lower() != ".csv" or path.is_dir():
+        raise UsageError(f"--out must name a file that ends in .csv, not {path}")
+    outputs = Outputs.claim(path.parent, "transcribe", [path.name])
+    if path.exists() and path.resolve() in (Path(corpus).resolve(), Path(corpus).resolve() / "manifest.csv"):
+        raise UsageError(f"{path} lists the recordings of this run and would be overwritten; choose another --out")
     read = read_corpus(corpus, settings=settings, transcribed=False)
     recogniser = prepare_recogniser(model, scorer)
     default = language_code(language) if language else recogniser.facts.language
@@ -55,14 +60,5 @@ def transcribe(
         skipped = [*read.skipped, *(item for item in found if isinstance(item, Skipped))]
         if not rows:
             raise no_result(skipped, None)
-        write_csv(path, _COLUMNS, rows)
+        outputs.write(path.name, format_csv(_COLUMNS, rows))
     return Transcripts(path, rows, skipped)
-
-
-def _check_target(path: Path, corpus: Path) -> None:
-    if path.suffix.lower() != ".csv" or path.is_dir():
-        raise UsageError(f"--out must name a file that ends in .csv, not {path}")
-    if path.exists() and path.stat().st_size:
-        is_input = path.resolve() in (corpus.resolve(), corpus.resolve() / "manifest.csv")
-        if is_input or path.read_bytes().splitlines()[0] != ",".join(_COLUMNS).encode():
-            raise UsageError(f"{path} is not from `transcribe` and would be overwritten; choose another --out")

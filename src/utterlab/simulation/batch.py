@@ -1,19 +1,21 @@
 """A text file, one utterance a line, as a speaker's folder."""
 
 import logging
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from utterlab.corpus.synthetic import is_synthetic, labels_of
+from utterlab.corpus.synthetic import labels_of
 from utterlab.errors import UnusableFileError, UsageError, UtterlabError
-from utterlab.files import digest, read_text, write_text
+from utterlab.files import digest, read_text
 from utterlab.jobs import Workers
+from utterlab.outputs import Outputs
 from utterlab.simulation.casting import Casting
 from utterlab.simulation.patient import Patient
-from utterlab.simulation.speech import LABEL_SUFFIXES, check_free
+from utterlab.simulation.speech import COMMAND, LABEL_SUFFIXES, adopt_marked, claim_files
 from utterlab.version import __version__
 
 MOST_LINES = 100_000
@@ -41,6 +43,11 @@ class _Line(NamedTuple):
 
 def speak_lines(workers: Workers, text_file: Path, batch: Batch) -> list[Path]:
     lines = _read_lines(text_file, batch.out)
+    outputs = Outputs(batch.out, COMMAND)
+    for path in batch.out.glob("[0-9]*.wav"):
+        if "key" in labels_of(path):
+            adopt_marked(outputs, path)
+    Outputs.claim(batch.out, COMMAND, inputs=[text_file])
     voice_key = batch.casting.speaker(batch.patient).key
     with workers:
         job = partial(_speak_line, batch, voice_key, workers.threads_each(len(lines)))
@@ -51,7 +58,7 @@ def speak_lines(workers: Workers, text_file: Path, batch: Batch) -> list[Path]:
     for line, problem in zip(lines, problems, strict=True):
         if problem:
             _log.warning("skipped line %d: %s", line.number, problem)
-    _remove_all_but(written, batch.out)
+    _withdraw_all_but(written, outputs)
     return written
 
 
@@ -66,7 +73,7 @@ def _read_lines(path: Path, out: Path) -> list[_Line]:
     lines, seen = [], Counter[str]()
     for place, (number, text) in enumerate(texts, 1):
         lines.append(_Line(number, text, out / f"{place:0{max(len(str(len(texts))), 4)}d}.wav", seen[text]))
-        check_free(lines[-1].path, _SUFFIXES[1:])
+        claim_files(lines[-1].path, _SUFFIXES[1:])
         seen[text] += 1
     return lines
 
@@ -81,15 +88,16 @@ def _speak_line(batch: Batch, voice_key: str, threads: int, line: _Line) -> str:
         speech = batch.casting.speaker(batch.patient, threads).say(line.text, batch.seed + 1_000_003 * line.repeats)
     except UnusableFileError as error:
         return str(error)
-    transcript.unlink(missing_ok=True)  # it comes last, and vouches for the rest
+    outputs = Outputs(batch.out, COMMAND)
+    outputs.vacate(line.path.with_suffix(".json").name)  # it comes last, and vouches for the rest
+    outputs.write(transcript.name, speech.text + "\n")
     replace(speech, settings=speech.settings | {"key": key}).save(line.path, textgrid=batch.textgrid, chat=batch.chat)
-    write_text(transcript, speech.text + "\n")
     return ""
 
 
-def _remove_all_but(written: list[Path], out: Path) -> None:
-    """What is left of an earlier, longer file would pass for part of this one."""
-    for path in set(out.glob("[0-9]*.wav")).difference(written):
-        if "key" in labels_of(path) and is_synthetic(path):
-            for suffix in _SUFFIXES:
-                path.with_suffix(suffix).unlink(missing_ok=True)
+def _withdraw_all_but(written: list[Path], outputs: Outputs) -> None:
+    """What is left of an earlier, longer file would pass for part of this one. Texts spoken singly stay."""
+    transcripts = (path for path in outputs.folder.glob("*.txt") if re.fullmatch(r"\d+", path.stem))
+    lines = {path.stem for path in transcripts if outputs.wrote(path.name)}
+    current = [path.stem + suffix for path in written for suffix in _SUFFIXES]
+    outputs.withdraw_all_but(current, lambda name: Path(name).stem in lines)

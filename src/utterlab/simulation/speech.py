@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from utterlab.corpus.synthetic import check_target, is_synthetic, labels_of, write_synthetic
-from utterlab.errors import UsageError
-from utterlab.files import write_text
+from utterlab.outputs import Outputs
 from utterlab.simulation.coded import is_coded
 from utterlab.simulation.labels import as_chat, as_dictionary, as_textgrid, intended_words, spoken_words
 from utterlab.simulation.patient import Patient
@@ -20,14 +19,33 @@ from utterlab.voice.synthesis import Chunk, Convert, Event, synthesise
 
 FORMAT_VERSION = 1
 LABEL_SUFFIXES = (".json", ".TextGrid", ".cha")
+COMMAND = "speak"
+
+_WRITING_SECONDS = 2  # from the audio to its JSON, at most
 
 
-def check_free(audio: Path, suffixes: Iterable[str] = LABEL_SUFFIXES) -> None:
-    """Files of the same name may be the transcripts of a real recording."""
+def claim_files(audio: Path, suffixes: Iterable[str] = LABEL_SUFFIXES) -> Outputs:
+    """Refuse if the audio or a file beside it is someone else's, such as the transcript of a real recording."""
     check_target(audio)
-    taken = [path for suffix in suffixes if (path := audio.with_suffix(suffix)).exists()]
-    if taken and not is_synthetic(audio) and not labels_of(audio):
-        raise UsageError(f"{taken[0]} is not from `speak` and would be overwritten; choose another --out")
+    outputs = Outputs(audio.parent, COMMAND)
+    adopt_marked(outputs, audio)
+    outputs.check(audio.with_suffix(suffix).name for suffix in suffixes)
+    return outputs
+
+
+def adopt_marked(outputs: Outputs, audio: Path) -> None:
+    """Speech that was copied here without its receipts is still known by its mark and its JSON."""
+    if outputs.wrote(audio.name) or not ((labels := labels_of(audio)) or is_synthetic(audio)):
+        return
+    json_file, transcript = audio.with_suffix(".json"), audio.with_suffix(".txt")
+    is_pair = bool(labels) and audio.exists()
+    is_as_written = is_pair and abs(json_file.stat().st_mtime - audio.stat().st_mtime) < _WRITING_SECONDS
+    for suffix in (".TextGrid", ".cha"):
+        outputs.adopt(audio.with_suffix(suffix).name, is_unedited=False)
+    if "key" in labels and transcript.is_file():
+        outputs.adopt(transcript.name, is_unedited=transcript.read_bytes() == f"{labels.get('text')}\n".encode())
+    for path in (json_file, audio):
+        outputs.adopt(path.name, is_unedited=is_as_written)
 
 
 @dataclass(frozen=True)
@@ -57,12 +75,13 @@ class Speech:
 
     def save(self, path: str | Path, *, textgrid: bool = False, chat: bool = False) -> None:
         """The audio, and its JSON beside it. Earlier labels of this name are rewritten, so that none goes stale."""
-        check_free(path := Path(path))
-        comment = write_synthetic(path, self.samples, self.sample_rate, self.notice)
+        outputs = claim_files(path := Path(path))
+        with outputs.writing(path.name) as draft:
+            comment = write_synthetic(draft, self.samples, self.sample_rate, self.notice)
         if textgrid or path.with_suffix(".TextGrid").exists():
-            write_text(path.with_suffix(".TextGrid"), as_textgrid(self.timeline, self.seconds))
+            outputs.write(f"{path.stem}.TextGrid", as_textgrid(self.timeline, self.seconds))
         if chat or path.with_suffix(".cha").exists():
-            write_text(path.with_suffix(".cha"), as_chat(self.timeline, path.stem, comment))
+            outputs.write(f"{path.stem}.cha", as_chat(self.timeline, path.stem, comment))
         about = {"synthetic": True, "format_version": FORMAT_VERSION, "utterlab": __version__, **self.settings}
         about |= {
             "text": self.text,
@@ -72,7 +91,7 @@ class Speech:
         }
         events = ",\n  ".join(json.dumps(event, ensure_ascii=False) for event in self.events)
         opening = json.dumps(about, ensure_ascii=False, indent=1).removesuffix("\n}")
-        write_text(path.with_suffix(".json"), f'{opening},\n "events": [\n  {events}\n ]\n}}\n')  # an event a line
+        outputs.write(f"{path.stem}.json", f'{opening},\n "events": [\n  {events}\n ]\n}}\n')  # an event a line
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from utterlab.simulation.batch import Batch, speak_lines
 from utterlab.simulation.casting import Casting
 from utterlab.simulation.likeness import like_speaker
 from utterlab.simulation.patient import Patient, combined, load_patient
-from utterlab.simulation.speech import Speech, check_free
+from utterlab.simulation.speech import Speech, claim_files
 from utterlab.voice.synthesis import Chunk
 
 
@@ -47,7 +47,7 @@ def speak(
 
     text = text or ""
     if out is not None:
-        check_free(Path(out))
+        claim_files(Path(out))
     speaker, chunks = casting.speaker(chosen, pool.cores), []
     with pool.reporting("Speaking", len(text.split())) as advance:
         for chunk in speaker.stream(text, seed):

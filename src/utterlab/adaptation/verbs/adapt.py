@@ -21,8 +21,9 @@ from utterlab.corpus.skipping import skipped_csv
 from utterlab.corpus.types import Skipped
 from utterlab.encoding.encoder import choose_device
 from utterlab.errors import require_within
-from utterlab.files import WORK_FOLDER, claim_folder, format_csv, write_results
+from utterlab.files import format_csv
 from utterlab.jobs import Workers
+from utterlab.outputs import WORK_FOLDER, Outputs, resumable
 from utterlab.profiling.run import start_run
 from utterlab.recognition.recogniser import DEFAULT_RECOGNISER, Recogniser, prepare_recogniser
 from utterlab.report.page import render_page
@@ -76,35 +77,37 @@ def adapt(
     work = Path(out).absolute() / WORK_FOLDER / "work"
     run = start_run(corpus, work, language, settings=settings, participant=participant, realign=True)
     base = prepare_recogniser(model, scorer)
-    code, folder = language_of(run, base), claim_folder(Path(out), "adapt", [corpus, model])
+    code = language_of(run, base)
+    outputs = Outputs.claim_alone(out, "adapt", [corpus, model])
     if code != "en" and not no_synthetic:
         _log.warning("voices are cloned in English only, so the model is trained on the real speech alone")
 
-    pool.fit_in_memory(WORKER_BYTES, _MOST_WORKERS)
-    with pool:
-        material = real_material(run, run.corpus.utterances, base, seed, pool)
-        synthetic = []
-        steps = steps or usual_steps(material.training)
-        if code == "en" and not no_synthetic:
-            recipe = StyledRecipe(base, synthetic_sentences_for(steps), own_text, cloner, seed)
-            forbidden = HeldOut((example.text for example in material.validation), code)
-            jobs, _ = recipe.jobs(material.training, forbidden, work, pool)
-            synthetic = synthetic_examples(jobs, work / "synthetic", pool)
-    mix = Mix(material.training, synthetic, perturbed=True)
-    course = Course(base, mix, material.validation, steps, seed, dropout, device)
-    with pool.reporting("Training", steps) as advance:
-        weights, history = course.train(work, pool.cores, advance)
+    # The work holds the speakers' cloned voices, and a model gets passed around.
+    with resumable(work):
+        pool.fit_in_memory(WORKER_BYTES, _MOST_WORKERS)
+        with pool:
+            material = real_material(run, run.corpus.utterances, base, seed, pool)
+            synthetic = []
+            steps = steps or usual_steps(material.training)
+            if code == "en" and not no_synthetic:
+                recipe = StyledRecipe(base, synthetic_sentences_for(steps), own_text, cloner, seed)
+                forbidden = HeldOut((example.text for example in material.validation), code)
+                jobs, _ = recipe.jobs(material.training, forbidden, work, pool)
+                synthetic = synthetic_examples(jobs, work / "synthetic", pool)
+        mix = Mix(material.training, synthetic, perturbed=True)
+        course = Course(base, mix, material.validation, steps, seed, dropout, device)
+        with pool.reporting("Training", steps) as advance:
+            weights, history = course.train(work, pool.cores, advance)
 
-    shutil.rmtree(draft := work / "model", ignore_errors=True)
-    before, after = (_heard(r, material.validation, pool.cores) for r in (base, course.save(weights, draft)))
-    summary = _summary(course, material, before, after) | vars(history)
-    if not summary["improved"]:
-        course.save(None, draft)
-    _publish(folder, draft, summary, material, before, after)
-    shutil.rmtree(work)  # it holds the speakers' cloned voices, and a model gets passed around
+        shutil.rmtree(draft := work / "model", ignore_errors=True)
+        before, after = (_heard(r, material.validation, pool.cores) for r in (base, course.save(weights, draft)))
+        summary = _summary(course, material, before, after) | vars(history)
+        if not summary["improved"]:
+            course.save(None, draft)
+        _publish(outputs, draft, summary, material, before, after)
     base_wer, trained_wer = summary["base"]["wer"], summary["trained"]["wer"]
     return Adapted(
-        folder,
+        outputs.folder,
         summary["improved"],
         base_wer,
         trained_wer if summary["improved"] else base_wer,
@@ -146,7 +149,12 @@ def _summary(course: Course, material: Material, before: Sequence[str], after: S
 
 
 def _publish(
-    folder: Path, draft: Path, summary: dict[str, Any], material: Material, before: Sequence[str], after: Sequence[str]
+    outputs: Outputs,
+    draft: Path,
+    summary: dict[str, Any],
+    material: Material,
+    before: Sequence[str],
+    after: Sequence[str],
 ) -> None:
     rows = [
         {"file": example.utterance.file, "text": example.text, "base": old, "trained": new}
@@ -161,4 +169,4 @@ def _publish(
         ),
     }
     files = {path.name: path.read_bytes for path in draft.iterdir() if path.is_file()}
-    write_results(folder, "adapt", {**files, **{name: text.encode() for name, text in texts.items()}})
+    outputs.write_all({**files, **texts})

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from utterlab.adaptation.course import MOST_STEPS, Course, usual_steps
 from utterlab.adaptation.designs import DESIGNS, HOLD_OUTS, Division, chosen_arms, divide
-from utterlab.adaptation.listening import listening_scores
+from utterlab.adaptation.listening import listening_files, listening_scores, withdraw_unrated_sheet
 from utterlab.adaptation.material import Material, language_of, real_material, synthetic_examples
 from utterlab.adaptation.schedule import Mix, synthetic_sentences_for
 from utterlab.adaptation.scores import resampled_units
@@ -23,13 +23,16 @@ from utterlab.corpus.skipping import no_result, skipped_csv
 from utterlab.corpus.types import Skipped
 from utterlab.encoding.encoder import choose_device
 from utterlab.errors import UsageError, UtterlabError, require_within
-from utterlab.files import WORK_FOLDER, as_list, claim_folder, format_csv, write_results
+from utterlab.files import as_list, format_csv
 from utterlab.jobs import Workers
+from utterlab.outputs import WORK_FOLDER, Outputs
 from utterlab.profiling.run import start_run
 from utterlab.recognition.batches import transcribe_all
 from utterlab.recognition.recogniser import prepare_recogniser
 from utterlab.report.page import render_page
 from utterlab.voice.cloners import BUILT_IN, load_cloner
+
+_POOLED_WORK = ("heard", "voices", "sentences", "paper", "styled", "listening", "checkpoints", "trials", "tmp*")
 
 
 @dataclass(frozen=True)
@@ -92,7 +95,9 @@ def experiment(
     if not utterances:
         raise no_result([*skipped, *run.corpus.skipped], None)
     division = divide(utterances, test_share or plan.test_share, plan.cloner_share, hold_out)
-    folder = claim_folder(Path(out), "experiment", [corpus])
+    outputs = Outputs.claim_alone(out, "experiment", [corpus, model])
+    if run.drop_gone(*_POOLED_WORK):
+        withdraw_unrated_sheet(outputs, work)
 
     pool.fit_in_memory(WORKER_BYTES)
     with pool:
@@ -123,20 +128,24 @@ def experiment(
             clones["styled"] = synthetic_examples(jobs, work / "styled", pool)
         if not all(clones.values()):
             raise UtterlabError("no clone could be made from the training speech")
-        rated = listening_scores(material.training, compared, folder / "listening", work, pool) if listening else []
+        rated = listening_scores(material.training, compared, outputs, work, pool) if listening else []
     with pool:  # new workers, without the synthesiser's memory
         course = Course(base, Mix(material.training), material.validation, steps, device=device)
         heard: Heard = {"base": [[text for text in found if isinstance(text, str)]]}
         others = [arm for arm in chosen if arm.name not in heard]
         heard |= Trials(course, clones, division.test, str(scorer), work).run(others, seeds, pool)
 
-    result = Experiment(folder, *results(chosen, heard, division.test), rated, [*skipped, *material.skipped])
+    result = Experiment(outputs.folder, *results(chosen, heard, division.test), rated, [*skipped, *material.skipped])
     minutes = {name: seconds_of(part) / 60 for name, part in {"real": material.training, **clones}.items()}
-    _publish(result, division, material, heard, title=plan.title, model=base.name, steps=steps, minutes=minutes)
+    _publish(
+        outputs, result, division, material, heard, title=plan.title, model=base.name, steps=steps, minutes=minutes
+    )
     return result
 
 
-def _publish(result: Experiment, division: Division, material: Material, heard: Heard, **about: object) -> None:
+def _publish(
+    outputs: Outputs, result: Experiment, division: Division, material: Material, heard: Heard, **about: object
+) -> None:
     test, figure = division.test, gains_figure(result.arms)
     parts = {
         "training": [example.stretch for example in material.training],
@@ -172,5 +181,5 @@ def _publish(result: Experiment, division: Division, material: Material, heard: 
     )
     texts = {f"{name}.csv": format_csv(list(rows[0]), rows) for name, rows in tables.items() if rows}
     texts |= {"report.html": page, "skipped.csv": skipped_csv(result.skipped)}
-    files = {name: text.encode() for name, text in texts.items()}
-    write_results(result.out, "experiment", files | {f"gains.{suffix}": data for suffix, data in figure.items()})
+    figures = {f"gains.{suffix}": data for suffix, data in figure.items()}
+    outputs.write_all({**texts, **figures}, listening_files(outputs))

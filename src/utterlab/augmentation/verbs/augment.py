@@ -5,7 +5,7 @@ from pathlib import Path
 
 from utterlab.augmentation.examples import checked_examples
 from utterlab.augmentation.holdout import HeldOut
-from utterlab.augmentation.making import Row, run_jobs
+from utterlab.augmentation.making import Row, clip_files, run_jobs
 from utterlab.augmentation.manifests import exports, manifest
 from utterlab.augmentation.recipes import GapRule, paper_jobs, perturbed_jobs, untrained_voices
 from utterlab.augmentation.styled import MOST_SENTENCES, WORKER_BYTES, StyledRecipe, sentences_in
@@ -15,8 +15,9 @@ from utterlab.corpus.reader import read_corpus
 from utterlab.corpus.skipping import no_result, skipped_csv
 from utterlab.corpus.types import Skipped
 from utterlab.errors import UsageError, UtterlabError, require_within
-from utterlab.files import WORK_FOLDER, claim_folder, format_csv, write_results
+from utterlab.files import format_csv
 from utterlab.jobs import Workers
+from utterlab.outputs import WORK_FOLDER, Outputs
 from utterlab.profiling.run import start_run
 from utterlab.recognition.recogniser import DEFAULT_RECOGNISER, prepare_recogniser
 from utterlab.voice.cloners import BUILT_IN, load_cloner
@@ -78,7 +79,8 @@ def augment(
         raise UtterlabError("voices are cloned in English only; --recipe speed and specaugment take any language")
     excluded = read_corpus(exclude, realign=True).utterances if exclude else ()
     forbidden = HeldOut((u.text for u in excluded if u.text), next(iter(run.languages), "en"))
-    folder = claim_folder(Path(out), "augment", [corpus])
+    outputs = Outputs.claim_alone(out, "augment", [corpus, exclude])
+    run.drop_gone("voices", "sentences")
     styles = list[Style]()
     pool.fit_in_memory(WORKER_BYTES)
     with pool:
@@ -96,7 +98,7 @@ def augment(
             jobs = paper_jobs(examples, per_reference, rule, untrained_voices(cloner), seed)
         else:
             jobs = perturbed_jobs(examples, recipe, seed)
-        rows, discarded = run_jobs(jobs, folder, pool, "Making speech")
+        rows, discarded = run_jobs(jobs, outputs, pool, "Making speech")
     if not rows:
         cause = discarded[0]["reason"] if discarded else "the paper's recipe needs two or more different transcripts"
         raise UtterlabError(f"no speech was made: {cause}")
@@ -105,5 +107,5 @@ def augment(
     tables = {"skipped.csv": skipped_csv(skipped), "discarded.csv": format_csv(_DISCARDED_COLUMNS, discarded)}
     tables |= {"voices.csv": format_csv(list(voices[0]), voices)} if voices else {}
     files = {name: table.encode() for name, table in tables.items()} | {"manifest.csv": manifest(rows, ["reference"])}
-    write_results(folder, "augment", files | exports(rows, folder))
-    return Augmented(folder, rows, discarded, voices, skipped)
+    outputs.write_all(files | exports(rows, outputs.folder), clip_files(rows))
+    return Augmented(outputs.folder, rows, discarded, voices, skipped)

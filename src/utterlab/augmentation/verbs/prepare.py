@@ -8,14 +8,15 @@ from pathlib import Path
 
 from utterlab.augmentation.conditioning import conditioned
 from utterlab.augmentation.examples import transcribed
-from utterlab.augmentation.making import Job, Made, Row, run_jobs
+from utterlab.augmentation.making import Job, Made, Row, clip_files, run_jobs
 from utterlab.augmentation.manifests import exports, manifest
 from utterlab.corpus.audio import load_speech
 from utterlab.corpus.skipping import no_result, skipped_csv
 from utterlab.corpus.types import Skipped, Utterance
 from utterlab.errors import UnusableFileError, UsageError, require_within
-from utterlab.files import claim_folder, digest, write_results
+from utterlab.files import digest
 from utterlab.jobs import Workers
+from utterlab.outputs import Outputs
 from utterlab.profiling.run import start_run
 
 _DESCRIBING = ("dataset", "visit", "task", "group", "aetiology", "severity", "date", "age", "sex")
@@ -52,11 +53,11 @@ def prepare(
     utterances, skipped = transcribed(run.corpus.utterances)
     if sizes and sum(sizes[:-1]) >= len(utterances):
         raise UsageError(f"--subsets asks for {sum(sizes)} clips, and the corpus has {len(utterances)}")
-    folder = claim_folder(Path(out), "prepare", [corpus])
+    outputs = Outputs.claim_alone(out, "prepare", [corpus])
     pool.stay_here_if(run.is_under(2 if denoise else 30))
     with pool:
         jobs = [_job(utterance, loudness, high_pass, denoise) for utterance in utterances]
-        rows, failed = run_jobs(jobs, folder, pool, "Preparing")
+        rows, failed = run_jobs(jobs, outputs, pool, "Preparing")
     skipped += [*run.corpus.skipped, *(Skipped(row["source"], row["reason"]) for row in failed)]
     if not rows:
         raise no_result(skipped, None)
@@ -67,8 +68,8 @@ def prepare(
     files = {"manifest.csv": manifest(rows, columns), "skipped.csv": skipped_csv(skipped).encode()}
     for number, subset in enumerate(drawn, 1):
         files[f"subsets/{number}.csv"] = manifest(subset, columns, "../")
-    write_results(folder, "prepare", files | exports(rows, folder))
-    return Prepared(folder, rows, drawn, skipped)
+    outputs.write_all(files | exports(rows, outputs.folder), clip_files(rows))
+    return Prepared(outputs.folder, rows, drawn, skipped)
 
 
 def _sizes(subsets: str | Sequence[int]) -> list[int]:

@@ -1,7 +1,7 @@
 """`utterlab voice prepare`: AphaVoice's preparation of a patient's transcribed recordings."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import partial
 from io import BytesIO
@@ -14,11 +14,11 @@ from utterlab.cloning.fitting import split
 from utterlab.cloning.takes import Take, gather, joined_alignment
 from utterlab.corpus.skipping import no_result, skipped_csv
 from utterlab.corpus.types import Interval, Skipped
-from utterlab.files import WORK_FOLDER, check_results, format_csv, safe_name, write_results
+from utterlab.files import format_csv, safe_name
 from utterlab.jobs import Workers
 from utterlab.measure.timing import PAUSE_SECONDS
+from utterlab.outputs import WORK_FOLDER, Content, Outputs
 from utterlab.profiling.run import start_run
-from utterlab.profiling.store import Store
 from utterlab.simulation.coded import read_coded
 from utterlab.simulation.text import BREATH_CUE, pause_length
 from utterlab.voice.script import Kind
@@ -43,11 +43,15 @@ def voice_prepare(
 ) -> Prepared:
     """Cut a patient's utterances into clips with cued transcripts. See `utterlab voice prepare --help`."""
     pool = Workers(workers, progress=progress)
-    run = start_run(corpus, out, language, settings=settings, participant=participant, realign=True)
-    folder, utterances = run.store.out, run.corpus.utterances
-    check_results(folder, "voice prepare", ("clips.csv", "skipped.csv"))
+    folder = Path(out).absolute()
+    run = start_run(corpus, folder / WORK_FOLDER, language, settings=settings, participant=participant, realign=True)
+    utterances = run.corpus.utterances
+    outputs = Outputs.claim(folder, "voice prepare", ("clips.csv", "skipped.csv"), [corpus])
+    if Path(corpus).is_dir():
+        outputs.check_outside([corpus])  # or the clips could land among its recordings
+    run.drop_gone()
     with pool:
-        gathered = gather(replace(run, store=Store(folder / WORK_FOLDER)), [u for u in utterances if u.text], pool)
+        gathered = gather(run, [u for u in utterances if u.text], pool)
     skipped = [*run.corpus.skipped, *gathered.skipped]
     skipped += [Skipped(u.file, "there is no transcript", u.sitting) for u in utterances if not u.text]
     clips = [
@@ -57,7 +61,7 @@ def voice_prepare(
         raise no_result(skipped, None)
 
     held_out = set(split(clips)[1])
-    files = dict[str, bytes | Callable[[], bytes]]()
+    files = dict[str, Content]()
     rows = list[dict[str, object]]()
     for utterance, group in groupby(clips, lambda take: take.utterance):
         parts = list(group)
@@ -66,7 +70,7 @@ def voice_prepare(
                 f"-{number}" if parts[1:] else ""
             )
             text = cued(take.alignment.words, utterance.coded)
-            files |= {f"{stem}.wav": partial(_wav, take), f"{stem}.txt": f"{text}\n".encode()}
+            files |= {f"{stem}.wav": partial(_wav, take), f"{stem}.txt": f"{text}\n"}
             subset = "validation" if take in held_out else "train"
             rows.append(
                 {
@@ -77,9 +81,9 @@ def voice_prepare(
                     "cues": text,
                 }
             )
-    files["clips.csv"] = format_csv(list(rows[0]), rows).encode()
-    files["skipped.csv"] = skipped_csv(skipped).encode()
-    write_results(folder, "voice prepare", files)
+    files["clips.csv"] = format_csv(list(rows[0]), rows)
+    files["skipped.csv"] = skipped_csv(skipped)
+    outputs.write_all(files)
     return Prepared(folder, rows, skipped)
 
 

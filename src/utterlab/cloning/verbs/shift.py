@@ -16,8 +16,9 @@ from utterlab.cloning.takes import Take, evenly, gather
 from utterlab.cloning.tuning import Tuner, less, usual_differences
 from utterlab.corpus.skipping import no_result
 from utterlab.errors import UsageError, UtterlabError
-from utterlab.files import as_list, work_folder
+from utterlab.files import as_list
 from utterlab.jobs import Workers
+from utterlab.outputs import work_folder
 from utterlab.profiling.run import start_run
 from utterlab.version import __version__
 from utterlab.voice.piper import DEFAULT_VOICES, load_voice
@@ -72,14 +73,14 @@ def voice_shift(
             if (share := _SAFE_MOVEMENT / max(load_voice(name).movement(update), _SAFE_MOVEMENT)) < 1:
                 _log.warning("the difference is too large for %s, which gets %.0f%% of it", own_name, 100 * share)
             updates[own_name] = update * share
-    is_english = all(take.utterance.sitting.language == "en" for side in sides for take in side)
-    habits = timing_habits(sides[1]) + timing_habits(sides[0]) * -1
-    # A change of pitch alone makes the phone classifier slip now and then.
-    changes = sound_changes(after.sounds, before.sounds, 0.15 if same_speakers else 0.04) if is_english else {}
-    habits = replace(habits, sound_changes=changes)
-    pitch, level = (round(float(difference[-1, measure]), 2) + 0 for measure in (PITCH, LEVEL))
-    about = {"same_speakers": same_speakers, "pitch_semitones": pitch, "level_db": level}
-    Shift(habits, updates, about | {"utterlab": __version__}).save(path)
+        is_english = all(take.utterance.sitting.language == "en" for side in sides for take in side)
+        habits = timing_habits(sides[1]) + timing_habits(sides[0]) * -1
+        # A change of pitch alone makes the phone classifier slip now and then.
+        changes = sound_changes(after.sounds, before.sounds, 0.15 if same_speakers else 0.04) if is_english else {}
+        habits = replace(habits, sound_changes=changes)
+        pitch, level = (round(float(difference[-1, measure]), 2) + 0 for measure in (PITCH, LEVEL))
+        about = {"same_speakers": same_speakers, "pitch_semitones": pitch, "level_db": level}
+        Shift(habits, updates, about | {"utterlab": __version__}).save(path)
     return FittedShift(
         path, names, same_speakers, pitch, level, float(np.exp(habits.log_tempo)), dict(habits.sound_changes)
     )

@@ -6,7 +6,9 @@ from pathlib import Path
 from utterlab.corpus.skipping import no_result
 from utterlab.corpus.types import Skipped
 from utterlab.jobs import Workers
+from utterlab.outputs import Outputs
 from utterlab.profiling.run import start_run
+from utterlab.profiling.store import COMMAND
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ def align(
     """Write a TextGrid of words and phones for each utterance. The options are those of `utterlab align`."""
     pool = Workers(workers, cluster, progress=progress)
     run = start_run(corpus, out, language, settings=settings, participant=participant, realign=True)
+    Outputs.claim(out, COMMAND, ["skipped.csv"], [corpus])
     pool.stay_here_if(run.is_under(2))
     with pool:
         speeches = run.measure(pool, dict.fromkeys(run.languages, ()), transcribe=transcribe)

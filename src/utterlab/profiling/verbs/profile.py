@@ -12,6 +12,7 @@ from utterlab.corpus.types import Sitting, Skipped
 from utterlab.encoding.encoder import choose_device
 from utterlab.files import as_list, format_csv
 from utterlab.jobs import Shown, Workers
+from utterlab.outputs import Outputs
 from utterlab.profiling.calibration import controls_for
 from utterlab.profiling.choice import choose_references, missing_controls
 from utterlab.profiling.fitting import fit_reference
@@ -21,6 +22,7 @@ from utterlab.profiling.reference import Reference
 from utterlab.profiling.run import sitting_order, start_run
 from utterlab.profiling.scores import Profile, ScoreJob, score
 from utterlab.profiling.screening import Speech
+from utterlab.profiling.store import COMMAND
 from utterlab.profiling.table import Finding, Row, columns_of
 from utterlab.recognition.confidence import ctc_model
 
@@ -61,6 +63,7 @@ def profile(
     device = choose_device(device)
     embeddings = embeddings_for(chosen, as_list(backbone))
     run = start_run(corpus, out, language, settings=settings, participant=participant, realign=realign)
+    Outputs.claim(out, COMMAND, ("profiles.csv", "report.html", "skipped.csv"), [corpus])
     setups = run.setups(chosen, embeddings)
     references = choose_references(setups, as_list(reference))
     notes = [*run.corpus.notes, *missing_controls(references, run.corpus)]

@@ -7,8 +7,8 @@ from pathlib import Path
 from utterlab.corpus.skipping import no_result
 from utterlab.encoding.encoder import choose_device
 from utterlab.errors import UtterlabError
-from utterlab.files import work_folder
 from utterlab.jobs import Workers
+from utterlab.outputs import work_folder
 from utterlab.phones.languages import load_language
 from utterlab.profiling.fitting import fit_reference
 from utterlab.profiling.method import embeddings_for, load_method
@@ -47,13 +47,13 @@ def reference(
         speeches = run.measure(pool, {setup.language.code: embeddings}, device=device)
         fitted = fit_reference(pool, setup, speeches, "file")
         skipped = run.write_skipped(speeches)
-    if fitted is None:
-        raise no_result(skipped, None)
-    if not fitted.directions.any():
-        raise UtterlabError("there is too little speech to fit directions")
+        if fitted is None:
+            raise no_result(skipped, None)
+        if not fitted.directions.any():
+            raise UtterlabError("there is too little speech to fit directions")
+        fitted.save(path)
     for item in skipped:
         _log.warning("skipped %s: %s", item.file, item.reason)
-    fitted.save(path)
     return fitted
 
 

@@ -1,0 +1,155 @@
+"""The policy itself, on commands that need no model. `test_outputs_of_commands` has the others."""
+
+import json
+import os
+import shutil
+
+import pytest
+from makers import clips, read_csv, tone, write
+
+import utterlab
+from utterlab.errors import InterruptedRunError, UtterlabError
+from utterlab.files import digest
+from utterlab.outputs import Outputs, derived_files, drop_work, work_folder
+
+
+def contents(folder):
+    return {path.relative_to(folder).as_posix(): path.read_text() for path in folder.glob("[!.]*") if path.is_file()}
+
+
+def traces(folder, *words):
+    """The files and folders, hidden ones too, that have one of these words in their name or content."""
+    found = {path: path.name.encode() + (path.read_bytes() if path.is_file() else b"") for path in folder.rglob("*")}
+    return [path for path, data in found.items() if any(word.encode() in data for word in words)]
+
+
+def test_a_result_is_replaced_and_one_that_is_no_longer_given_goes(tmp_path):
+    Outputs.claim(tmp_path, "study").write_all({"a.csv": "1", "anna/b.csv": "1"})
+    write(tmp_path / "notes.txt", "mine")
+    Outputs.claim(tmp_path, "study").write_all({"a.csv": "2"})
+    assert contents(tmp_path) == {"a.csv": "2", "notes.txt": "mine"}
+    assert not traces(tmp_path, "anna")
+
+
+def test_every_round_of_edits_is_kept(tmp_path, caplog):
+    for text in ("first edit", "second edit"):
+        Outputs.claim(tmp_path, "study", ["a.csv"]).write_all({"a.csv": "fresh"})
+        write(tmp_path / "a.csv", text)
+    Outputs.claim(tmp_path, "study", ["a.csv"]).write_all({"a.csv": "fresh"})
+    assert sorted(contents(tmp_path).values()) == ["first edit", "fresh", "second edit"]
+    assert caplog.text.count("kept as a-edited-") == 2
+
+
+def test_an_edited_result_that_is_no_longer_given_stays_and_is_named(tmp_path, caplog):
+    outputs = Outputs.claim(tmp_path, "study")
+    outputs.write_all({"a.csv": "1"})
+    write(tmp_path / "a.csv", "edited")
+    outputs.write_all({})
+    assert contents(tmp_path) == {"a.csv": "edited"}
+    assert "a.csv" in caplog.text
+
+
+@pytest.mark.parametrize("owner", [None, "profile"])
+def test_someone_elses_file_stops_the_run_before_anything_is_written(tmp_path, owner):
+    if owner:
+        Outputs(tmp_path, owner).write("b.csv", "theirs")
+    else:
+        write(tmp_path / "b.csv", "theirs")
+    with pytest.raises(UtterlabError, match=r"b\.csv is not from `study`"):
+        Outputs.claim(tmp_path, "study").write_all({"a.csv": "1", "b.csv": "1"})
+    assert contents(tmp_path) == {"b.csv": "theirs"}
+
+
+def test_a_result_is_no_input_of_the_run_that_replaces_it(tmp_path):
+    Outputs(tmp_path, "study").write("change.csv", "1")
+    Outputs.claim(tmp_path, "study", inputs=[write(tmp_path / "mine.csv", "1")])
+    with pytest.raises(UtterlabError, match="holds an input"):
+        Outputs.claim(tmp_path, "study", inputs=[tmp_path / "change.csv"])
+
+
+def test_a_death_in_mid_write_leaves_no_trace_and_no_false_edit(tmp_path, monkeypatch):
+    outputs = Outputs.claim(tmp_path, "study")
+    outputs.write("anna/a.csv", "old")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("pathlib.Path.replace", lambda *_: (_ for _ in ()).throw(KeyboardInterrupt))
+        patch.setattr("pathlib.Path.unlink", lambda *_, **__: None)
+        outputs.write("anna/a.csv", "new")
+    assert len(list((tmp_path / "anna").iterdir())) == 2
+    outputs.write_all({})
+    assert not traces(tmp_path, "anna")
+
+
+def test_moved_results_are_still_known(tmp_path):
+    Outputs(tmp_path / "old", "study").write("a.csv", "1")
+    shutil.copytree(tmp_path / "old", tmp_path / "new", copy_function=shutil.copyfile)
+    Outputs.claim(tmp_path / "new", "study", ["a.csv"]).write_all({"a.csv": "2"})
+    assert contents(tmp_path / "new") == {"a.csv": "2"}
+
+
+@pytest.mark.parametrize(
+    ("error", "is_resumed", "is_kept"),
+    [
+        (InterruptedRunError, False, True),
+        (KeyboardInterrupt, False, True),
+        (OSError, False, True),
+        (UtterlabError, False, False),
+        (UtterlabError, True, True),
+    ],
+)
+def test_work_outlives_an_interrupted_run_but_not_a_refused_one(tmp_path, error, is_resumed, is_kept):
+    if is_resumed:
+        (tmp_path / ".a.csv.utterlab").mkdir()
+    with pytest.raises(error), work_folder(tmp_path / "a.csv") as work:
+        write(work / "heard.json", "[]")
+        raise error
+    assert (work / "heard.json").exists() == is_kept
+    with work_folder(tmp_path / "a.csv"):
+        pass
+    assert not list(tmp_path.iterdir())
+
+
+def test_pooled_work_goes_with_a_recording_but_stays_when_one_is_added(tmp_path):
+    a, b = (write(tmp_path / name, tone(0.1)) for name in ("a.wav", "b.wav"))
+    drop_work(tmp_path / "work", ["voices"], {"a": a})
+    voice = write(tmp_path / "work/voices/a.voice", "a")
+    drop_work(tmp_path / "work", ["voices"], {"a": a, "b": b})
+    assert voice.exists()
+    drop_work(tmp_path / "work", ["voices"], {"b": b})
+    assert not voice.exists()
+
+
+def test_prepare_drops_a_deleted_speaker_and_keeps_corrections(tmp_path):
+    clips(tmp_path / "in", "annabel/a.wav", text="my secret")
+    clips(tmp_path / "in", "bob/a.wav")
+    out = utterlab.prepare(tmp_path / "in", tmp_path / "out", workers=1).out
+    write(next(out.glob("bob/*.txt")), "corrected")
+    write(out / "manifest.csv", "file,rating")
+    shutil.rmtree(tmp_path / "in/annabel")
+    utterlab.prepare(tmp_path / "in", out, loudness=-20, workers=1)
+    assert not traces(out, "annabel", "secret")
+    assert [path.read_text() for path in sorted(out.rglob("*-edited-*[tv]"))] == ["corrected", "file,rating"]
+    assert len(read_csv(out / "manifest.csv")) == 1
+
+
+def test_receipts_of_version_1_tell_a_profiles_files_from_edited_ones(tmp_path):
+    for name in ("profiles.csv", "report.html", "textgrids/anna/a.TextGrid", "transcripts/anna/a.txt"):
+        mark = digest(name.casefold(), b"as written")
+        write(tmp_path / ".utterlab" / mark[:2] / mark, b"")
+        write(tmp_path / name, "as written" if name.endswith(("html", "Grid")) else "edited")
+    write(tmp_path / "a.wav", tone(0.1))
+    assert len(derived_files(tmp_path, is_corpus=False)) == 4
+    Outputs.claim(tmp_path, "profile").write_all({"profiles.csv": "new", "report.html": "new"})
+    assert sorted(path.read_text() for path in tmp_path.glob("[pr]*")) == ["edited", "new", "new"]
+    assert (tmp_path / "transcripts/anna/a.txt").read_text() == "edited"
+    assert not (tmp_path / "textgrids").exists()
+
+
+def test_lists_of_version_1_lose_no_edit_and_reach_nothing_outside(tmp_path):
+    out = tmp_path / "out"
+    for name in ("a.csv", "report.html", "methods.txt", "../outside.txt"):
+        write(out / name, f"old {name}")
+    listing = write(out / ".utterlab/study.json", json.dumps(["a.csv", "report.html", "methods.txt", "../outside.txt"]))
+    os.utime(out / "methods.txt", (later := listing.stat().st_mtime + 60, later))
+    Outputs.claim(out, "study").write_all(dict.fromkeys(("a.csv", "report.html", "methods.txt"), "new"))
+    assert sorted(contents(out).values()) == ["new", "new", "new", "old a.csv", "old methods.txt"]
+    assert (tmp_path / "outside.txt").exists()
