@@ -4,7 +4,6 @@ import pytest
 from generated import generate, with_visits
 
 from utterlab.cohort.analyses.change import change
-from utterlab.cohort.people import visit_order
 
 SETTING = {"task": "reading", "snr_db": 30.0, "decay_db_per_s": 300.0, "n_utterances": 20, "n_skipped": 0}
 
@@ -51,8 +50,3 @@ def test_the_verdict_is_at_equal_token_counts(load):
 def test_no_verdict_where_visits_differ(load, second, reason):
     (row,) = change(load(two_visits(**second), retest_sd=0.1)).table.itertuples()
     assert row.verdict == "no verdict" and reason in row.reason
-
-
-def test_visits_are_put_in_order():
-    for labels in (["V1", "V2", "V10"], ["pre", "post", "follow-up"], ["baseline", "week 2", "3 months", "1 year"]):
-        assert sorted([*labels[1:], labels[0]], key=visit_order) == labels

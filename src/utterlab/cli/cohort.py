@@ -32,6 +32,9 @@ def study(
         bool | None,
         Option("--same-speakers/--different-speakers", help="Whether one name in two datasets is one person."),
     ] = None,
+    visit_order: Annotated[
+        str, choice("A,B,...", "Undated visits, earliest first, where their labels do not tell.")
+    ] = "",
     retest_sd: Annotated[
         float | None, choice("SD", "Of a difference between visits, if known from another study.")
     ] = None,

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from utterlab.cohort.numbers import NotANumberError, to_numbers
-from utterlab.cohort.people import visit_order
 from utterlab.cohort.results import column, need, title
 from utterlab.cohort.selection import Cohort
+from utterlab.cohort.visits import by_stage
 from utterlab.corpus.table import is_missing, parse_number
 from utterlab.errors import UtterlabError
 from utterlab.stats.effects import holm
@@ -70,21 +70,18 @@ def time_terms(rows: pd.DataFrame) -> Terms:
         return bool((values.groupby(rows.person).nunique() > 1).any())
 
     terms: Terms = {}
-    visits = sorted(rows.visit.unique(), key=visit_order)
+    nth_visit = rows.occasion - rows.occasion.groupby(rows.person).transform("min")
+    visits = nth_visit.groupby(rows.visit).mean().sort_values(kind="stable").index.tolist()
     if varies(rows.visit) and len(visits) <= _MOST_NAMED_VISITS and not rows.visit.equals(rows.date):
         terms |= indicators(rows.visit, visits, "visit")
     elif varies(rows.occasion) and (rows.date != "").all():
         dates = pd.to_datetime(rows.date)
         terms["each year"] = (dates - dates.groupby(rows.person).transform("min")).dt.days.to_numpy() / 365.25
     elif varies(rows.occasion):
-        terms["each visit"] = (rows.occasion - rows.occasion.groupby(rows.person).transform("min")).to_numpy(float)
+        terms["each visit"] = nth_visit.to_numpy(float)
     for name in ("condition", "task"):
         if varies(labels := rows[name].str.casefold()):
-            levels = (
-                sorted(labels.dropna().unique(), key=visit_order)
-                if name == "condition"
-                else list(labels.value_counts().index)
-            )
+            levels = by_stage(labels.dropna().unique()) if name == "condition" else list(labels.value_counts().index)
             terms |= indicators(labels, levels[:_MOST_CATEGORIES], name)
     return terms
 

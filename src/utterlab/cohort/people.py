@@ -1,35 +1,30 @@
-"""Who is who across tables, and the order of each person's visits."""
+"""Who is who across tables."""
 
-import re
+from collections.abc import Sequence
 from itertools import combinations
 
 import pandas as pd
 
+from utterlab.cohort.visits import occasions, visit_names
 from utterlab.corpus.matching import id_key
-from utterlab.corpus.table import is_missing
 from utterlab.errors import UtterlabError
 
 SETUP = ["method", "backbone", "layer"]
 _SITTING = ["person", "visit", "date", "task", "condition", "language", "reference", *SETUP]
-_STAGES = ("screen", "base|pre|before|voor|vor|avant", r"\d", "post|after|na$|nach|apr[eè]s", "follow|fu")
-_DAYS = {"d": 1, "w": 7, "m": 30.4, "y": 365}
 
 
-def with_people(rows: pd.DataFrame, same_speakers: bool | None) -> pd.DataFrame:
+def with_people(rows: pd.DataFrame, same_speakers: bool | None, visit_order: Sequence[str] = ()) -> pd.DataFrame:
     """Adds `person` and `occasion`, numbers that sort by name and by time, and sorts by them."""
-    rows = rows.assign(id=_ids(rows), visit=rows.visit.mask(_each(rows.visit, is_missing), rows.date))
+    rows = rows.assign(id=_ids(rows), visit=visit_names(rows))
     if same_speakers is None:
         _refuse_if_unclear(rows)
     if same_speakers:
         rows["visit"] = rows.visit.mask(rows.visit == "", rows.dataset)
     rows["person"] = rows.groupby(["id"] if same_speakers else ["dataset", "id"]).ngroup()
-    rows = rows.drop_duplicates([column for column in rows if column not in ("place", "table", "speaker")])
+    rows = rows.drop_duplicates([column for column in rows if column not in ("place", "table", "speaker", "origin")])
     _refuse_repeats(rows)
 
-    is_dated = (rows.date != "").groupby(rows.person).transform("all")
-    ranks = {label: rank for rank, label in enumerate(sorted(rows.visit.unique(), key=visit_order))}
-    times = pd.DataFrame({"person": rows.person, "date": rows.date.where(is_dated, ""), "visit": rows.visit.map(ranks)})
-    rows["occasion"] = times.groupby(list(times)).ngroup()
+    rows["occasion"] = occasions(rows, visit_order)
     rows = rows.sort_values(["occasion", "task", "condition", "language"], kind="stable", ignore_index=True)
     rows["dataset"] = rows.groupby("person").dataset.transform("first")
     # What is said of a person at one visit holds at the others.
@@ -37,15 +32,6 @@ def with_people(rows: pd.DataFrame, same_speakers: bool | None) -> pd.DataFrame:
         known = rows[column].mask(rows[column] == "")
         rows[column] = known.fillna(known.groupby(rows.person).transform("first")).fillna("")
     return rows
-
-
-def visit_order(label: str) -> tuple:
-    """`baseline`, `week 2`, `3 months`, `post`, `follow-up`; and `V2` before `V10`."""
-    text = label.casefold()
-    stages = [index for index, pattern in enumerate(_STAGES) if re.match(pattern, text)]
-    unit = re.search(r"(?<![a-z])(?:(d)(?:ays?)?|(w)(?:k|eeks?)?|(m)(?:o|onths?)?|(y)(?:r|ears?)?)(?![a-z])", text)
-    days = _DAYS[unit[unit.lastindex or 0]] if unit else 1
-    return stages[0] if stages else 2, [float(number) * days for number in re.findall(r"\d+(?:\.\d+)?", text)], text
 
 
 def _each(column: pd.Series, function: object) -> pd.Series:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from utterlab.cohort.adjustment import MEASURE_TITLES
+from utterlab.cohort.definitions import origins
 from utterlab.cohort.numbers import NotANumberError, decimal_mark, to_numbers
 from utterlab.corpus.settings import SEVERITIES, Settings, known_label, load_settings, plain
 from utterlab.corpus.sheet import SittingReader
@@ -42,6 +43,7 @@ _TEXTS = (
 _PREFERRED = {"severity_label": "severity", "speaker_id": "speaker"}
 _COLUMNS = {plain(name): name for name in (*_COUNTS, *_FRACTIONS, *_ADJUSTED, *_LABELS, *_TEXTS, *_PREFERRED)}
 _COLUMNS |= {"model": "backbone", "ctcconf": "ctc_confidence", "artp": "ctc_confidence"}
+_COLUMNS |= {"nasalitydprime": "nasal_dprime"}
 _HIGHEST_DPRIME = 100
 _ROWS_AT_A_TIME = 10_000
 
@@ -69,7 +71,10 @@ def read_profiles(
     for name in (*outcomes, *covariates):
         if not any(table.heading_of(name) for table in tables):
             others = [heading for heading in tables[0].headings if heading not in _COLUMNS.values()]
-            raise UsageError(f"no table has a column '{name}'. The last of the others are {', '.join(others[-12:])}")
+            raise UsageError(
+                f"no table has a column '{name}'. If it is a column of your speakers sheet, run `profile` again with "
+                f'--keep-column "{name}". The other columns are: {", ".join(others[-12:]) or "none"}'
+            )
     rows["composite"] = rows.composite.fillna(rows[list(CONSONANT_DPRIMES)].mean(axis=1, skipna=False))
     if "composite_adjusted" in rows:
         consonants = rows[[ADJUSTED[name] for name in CONSONANT_DPRIMES]]
@@ -101,7 +106,8 @@ class _Table:
             raise UtterlabError(f"{self._path.name} has headings but no rows")
         table = pd.concat(parts, ignore_index=True)
         self._check_magnitudes(table)
-        return self._with_labels(table)
+        table["visit"] = table.visit.map({cell: self._settings.translate("visit", cell) for cell in set(table.visit)})
+        return self._with_labels(table.assign(origin=origins(table, self.headings)))
 
     def _batches(self) -> Iterator[list[Row]]:
         rows = table_rows(self._path, self._column, MOST_ROWS)

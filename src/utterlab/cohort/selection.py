@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from utterlab.cohort.adjustment import MEASURE_TITLES, adjustment_notes, leads_with_adjusted
+from utterlab.cohort.definitions import with_one_definition
 from utterlab.cohort.people import SETUP
 from utterlab.encoding.backbones import SHORT_NAMES
 from utterlab.errors import UsageError, UtterlabError
@@ -121,7 +122,8 @@ def select(rows: pd.DataFrame, options: Options) -> Cohort:
         raise UsageError(f"no rows have that --method, --backbone and --reference. There are: {', '.join(sets)}")
 
     comparable = {label: _one_reference_each(part, options.reference) for label, part in sets.items()}
-    cohort = Cohort(comparable, options, leads_with_adjusted(comparable[name], options.primary))
+    comparable, notes = with_one_definition(comparable)
+    cohort = Cohort(comparable, options, leads_with_adjusted(comparable[name], options.primary), notes)
     if not cohort.measures or cohort.primary not in cohort.measures:
         known = cohort.rows.filter(list(MEASURE_TITLES)).dropna(axis=1, how="all").columns
         raise UsageError(f"--primary must be a measure that has values: {', '.join(known)}")

@@ -49,6 +49,7 @@ def study(
     reference: str = "",
     task: str = "",
     same_speakers: bool | None = None,
+    visit_order: str | Sequence[str] = (),
     retest_sd: float | None = None,
     resamples: int = 1000,
     seed: int = 0,
@@ -71,7 +72,9 @@ def study(
     rows, notes = read_profiles(
         list(map(table_path, paths)), Path(settings) if settings else None, options.outcomes, options.covariates
     )
-    cohort = select(with_people(rows, same_speakers), options)
+    if isinstance(visit_order, str):
+        visit_order = visit_order.split(",") if visit_order else ()
+    cohort = select(with_people(rows, same_speakers, visit_order), options)
     notes += cohort.notes
     for note in notes:
         _log.warning(note)
