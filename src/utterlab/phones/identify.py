@@ -1,15 +1,22 @@
 """Noticing that transcripts are not in the language that was named."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from utterlab.phones.g2p import in_dictionary
 from utterlab.phones.languages import Language, built_in_languages
 from utterlab.phones.spoken import written_words
 
+UNKNOWN_LANGUAGE = "another language"
+
 _FEWEST_CLUES = 4
 _FEWEST_WORDS = 20
 _LEAST_SHARE_IN_DICTIONARY = 0.5
+# Each set is a tenth or more of the phones of English. Other languages have one of them at most: Spanish has the
+# first's fricatives, and German the second's vowels.
+_ENGLISH_SOUNDS = (frozenset("ɹæʌɚɝðθ"), frozenset("ɪʊəæʌɚɝ"))
+_LEAST_SHARE_OF_ENGLISH_SOUNDS = 0.02
+_FEWEST_PHONES, _FEWEST_KINDS_OF_PHONE = 60, 18
 
 
 def other_language(texts: Iterable[str], language: Language) -> str:
@@ -30,5 +37,13 @@ def other_language(texts: Iterable[str], language: Language) -> str:
         return f"{best.name} ({best.code})"
     is_checkable = language.pronouncer == "cmudict" and len(words) >= _FEWEST_WORDS
     if is_checkable and sum(map(in_dictionary, words)) < _LEAST_SHARE_IN_DICTIONARY * len(words):
-        return "another language"
+        return UNKNOWN_LANGUAGE
     return ""
+
+
+def could_be_english(phones: Sequence[str]) -> bool:
+    """False if these IPA labels are many and varied, yet lack the sounds that English is full of."""
+    if len(phones) < _FEWEST_PHONES or len(set(phones)) < _FEWEST_KINDS_OF_PHONE:
+        return True
+    counts = [sum(phone[:1] in sounds for phone in phones) for sounds in _ENGLISH_SOUNDS]
+    return min(counts) >= _LEAST_SHARE_OF_ENGLISH_SOUNDS * len(phones)

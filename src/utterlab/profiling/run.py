@@ -1,7 +1,6 @@
 """What `profile`, `align` and `reference` share: from a corpus to each sitting's usable speech."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,12 +10,12 @@ from utterlab.corpus.reader import read_corpus
 from utterlab.corpus.skipping import skipped_csv
 from utterlab.corpus.types import Corpus, Sitting, Skipped, Utterance
 from utterlab.encoding.encoder import prepare
-from utterlab.errors import UsageError, UtterlabError
+from utterlab.errors import UsageError
 from utterlab.jobs import Workers
 from utterlab.outputs import Outputs, drop_work
-from utterlab.phones.identify import other_language
-from utterlab.phones.languages import Language, built_in_languages, load_language
+from utterlab.phones.languages import Language, load_language
 from utterlab.profiling.analysis import Plan, analyse, needs_aligning
+from utterlab.profiling.language_check import by_sitting, with_languages
 from utterlab.profiling.method import DEFAULT_EMBEDDING, Embedding, Method, Setup
 from utterlab.profiling.screening import Speech, screen
 from utterlab.profiling.store import COMMAND, Store
@@ -86,7 +85,7 @@ class Run:
             job = partial(analyse, replace(one, device=device))
             workers.map(job, batches, "Measuring", len, here=device == "cuda" and not workers.cluster)
 
-        sittings = sorted(_by_sitting(utterances).values(), key=lambda group: sitting_order(group[0].sitting))
+        sittings = sorted(by_sitting(utterances).values(), key=lambda group: sitting_order(group[0].sitting))
         return workers.map(partial(screen, self.store), sittings, "Checking transcripts")
 
     def write_skipped(self, speeches: Iterable[Speech]) -> list[Skipped]:
@@ -135,65 +134,11 @@ def start_run(
         raise UsageError(f"--out must be a folder for the results, other than the corpus itself, not {out}")
     Outputs.claim(folder, COMMAND)
     read = read_corpus(corpus, settings=settings, participant=participant, realign=realign, out=folder)
-    return Run(*_with_languages(read, named), Store(folder))
+    return Run(*with_languages(read, named), Store(folder))
 
 
 def sitting_order(sitting: Sitting) -> tuple[str, ...]:
     return (sitting.dataset, sitting.speaker, sitting.date, sitting.visit.zfill(8), sitting.task, sitting.language)
-
-
-def _with_languages(corpus: Corpus, named: Language | None) -> tuple[Corpus, dict[str, Language]]:
-    """The corpus's own language labels hold; `named` stands in where it has none, and English after that."""
-    default = named or load_language("en")
-    available = built_in_languages() | {default.code: default}
-
-    def placed(sitting: Sitting) -> Sitting:
-        return replace(sitting, language=sitting.language or default.code)
-
-    sittings = _by_sitting(replace(u, sitting=placed(u.sitting)) for u in corpus.utterances)
-    codes = sorted({sitting.language for sitting in sittings})
-    if named and codes and named.code not in codes:
-        raise UtterlabError(f"--language is {named.code}, but the corpus says that it is in {', '.join(codes)}")
-    skipped = [replace(item, sitting=item.sitting and placed(item.sitting)) for item in corpus.skipped]
-    utterances: list[Utterance] = []
-    problems = _language_problems(sittings, available)
-    for sitting, group in sittings.items():
-        if sitting in problems:
-            skipped += [Skipped(utterance.file, problems[sitting], sitting) for utterance in group]
-        else:
-            utterances += group
-    for note in corpus.notes:
-        _log.warning(note)
-    used = {code: available[code] for code in sorted({utterance.sitting.language for utterance in utterances})}
-    return Corpus(tuple(utterances), tuple(skipped), corpus.notes), used
-
-
-def _language_problems(
-    sittings: Mapping[Sitting, list[Utterance]], available: Mapping[str, Language]
-) -> dict[Sitting, str]:
-    problems: dict[Sitting, str] = {}
-    pools: dict[object, list[Sitting]] = defaultdict(list)
-    for sitting in sittings:
-        # One speaker's few words may not show the language, where the whole dataset's do.
-        for key in (sitting, (sitting.dataset, sitting.language)):
-            pools[key].append(sitting)
-    for pool in pools.values():
-        code = pool[0].language
-        if code not in available:
-            problem = f"the language '{code}' is not built in; give a language file with --language"
-        elif seems := other_language((u.text for sitting in pool for u in sittings[sitting]), available[code]):
-            problem = f"the transcripts seem to be in {seems}, not {available[code].name}; set --language"
-        else:
-            continue
-        problems |= dict.fromkeys(pool, problem)
-    return problems
-
-
-def _by_sitting(utterances: Iterable[Utterance]) -> dict[Sitting, list[Utterance]]:
-    groups = defaultdict(list)
-    for utterance in utterances:
-        groups[utterance.sitting].append(utterance)
-    return groups
 
 
 def _batches(utterances: Sequence[Utterance], largest: int, fewest: int) -> list[Sequence[Utterance]]:
