@@ -65,7 +65,7 @@ def screen(store: Store, utterances: Sequence[Utterance]) -> Speech:
                 Skipped(utterance.file, problem + _advice(store, utterance, record), sitting, blames_transcript)
             )
             continue
-        kept.append((utterance, dropped))
+        kept.append((utterance if record.channel is None else replace(utterance, channel=record.channel), dropped))
         fingerprints.add(record.fingerprint)
         for start, end, _ in _times(record.alignment, dropped):
             skipped.append(Skipped(f"{utterance.file} [{start:g}-{end:g} s]", f"{_MISMATCH} here", sitting))

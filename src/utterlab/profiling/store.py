@@ -17,7 +17,7 @@ from utterlab.measure.acoustics import Acoustics
 from utterlab.outputs import WORK_FOLDER, Content, Outputs
 from utterlab.profiling.method import Embedding
 
-FORMAT_VERSION = 2  # raise it when the aligner or these files change; older ones are then made again
+FORMAT_VERSION = 3  # raise it when the aligner or these files change; older ones are then made again
 PUBLIC_FOLDERS = ("textgrids", "turns", "transcripts", "speakers")
 COMMAND = "profile"  # `align` and `demo` write the same files
 
@@ -38,6 +38,7 @@ class Record:
     text: str = ""  # if Whisper wrote it
     turns: dict[str, list[Interval]] = field(default_factory=dict)
     fingerprint: str = ""
+    channel: int | None = None  # the one that was measured
 
 
 @dataclass(frozen=True)
