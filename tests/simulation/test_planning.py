@@ -139,7 +139,7 @@ def test_text_as_people_type_it():
         (" \n", "empty"),
         ("?!...", "no words"),
         ("🙂", "no words"),
-        ("你好", "no words"),
+        ("你好", "cannot say '你好'"),
         ("a " * 60_000, "over"),
     ],
     ids=range(6),

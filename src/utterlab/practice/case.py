@@ -13,6 +13,7 @@ from utterlab.phones.spoken import english_words
 from utterlab.practice.topics import TOPICS, Topic
 from utterlab.simulation.lexicon import is_function_word
 from utterlab.simulation.patient import are_presets, preset_names
+from utterlab.simulation.text import refuse_other_scripts
 from utterlab.voice.shift import built_in_names
 
 Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=300, pattern="[A-Za-z0-9]")]
@@ -87,7 +88,7 @@ class Case(_Checked):
 
 def load_case(path: Path) -> Case:
     try:
-        return Case.model_validate(tomllib.loads(read_text(path)))
+        case = Case.model_validate(tomllib.loads(read_text(path)))
     except ValidationError as error:
         first = error.errors()[0]
         field, cause = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
@@ -95,6 +96,8 @@ def load_case(path: Path) -> Case:
         raise UtterlabError(f"cannot use the case: {field and repr(field) + ': '}{cause}") from error
     except (ValueError, RecursionError) as error:
         raise UtterlabError(f"cannot use the case, which is not valid TOML: {error}") from error
+    refuse_other_scripts(" ".join(fact.answer for fact in case.facts.values()))  # now, and not in mid-conversation
+    return case
 
 
 @cache

@@ -7,8 +7,14 @@ from utterlab.phones.stressed import split_stressed
 from utterlab.simulation.text import BREATH_SECONDS, LONG_SECONDS, MEDIUM_SECONDS, SHORT_SECONDS, read_sentences
 from utterlab.voice.script import Item, Kind, Sentence, as_sounds
 
+# Only what plain text does not hold too: "(...)", "*Note:" and "anna@u.edu" are no sign of CHAT.
 _ANY_CODE = re.compile(
-    r"(?:^|[\s<])&[-+=~]\w|\[(?:/{1,3}|: [^]]+|\*[^]]*|x \d+)\]|\(\.{1,3}\)|\+(?:\.\.[.?]|//?[.?])|\w@[un]\b|^\*\w+:\s",
+    r"(?:^|[\s<])&[-+=~]\w"  # a filler, fragment or event
+    r"|\[(?:/{1,3}|: [^]]+|\* [a-z0-9]{1,3}(?:[:+@$-]\S*)?|x \d+)\]|\w \[\*\]"  # a code on the words before it
+    r"|(?<!\S)\(\.{1,2}\)"  # a pause
+    r"|(?<!\S)\+(?:\.\.[.?]|//?[.?])"  # an utterance that breaks off
+    r"|\w@[un](?![\w-]|\.\w)"  # a word in IPA, or a made-up one
+    r"|^\*(?:(?:PAR|INV|CHI|PAT)\d?:\s|[A-Z0-9]{2,7}:\t)",  # a speaker's line
     re.MULTILINE,
 )
 _NOT_SPEECH = re.compile(r"^[@%].*(?:\n\t.*)*|^\*\w+:|[\x15•]\d+_\d+[\x15•]", re.MULTILINE)

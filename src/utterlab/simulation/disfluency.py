@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from utterlab.phones.stressed import is_nucleus, unstressed
+from utterlab.phones.stressed import Phones, is_nucleus, unstressed
 from utterlab.simulation.dice import Dice, share
 from utterlab.simulation.lexicon import is_function_word
 from utterlab.simulation.patient import Patient
@@ -30,18 +30,14 @@ def with_disfluencies(sentence: Sentence, patient: Patient, dice: Dice) -> Sente
         "false_starts", 0.55, [(rarity(item.text) ** 0.5 + 0.1) * (len(item.sounds) > 1) for item in items]
     ):
         if phones := fragment(items[index].phones, dice.stream("fragments")):
-            start = with_phones(Item(Kind.FALSE_START, spelling(phones), items[index].text), phones)
+            start = _false_start(items[index], phones)
             added[index] = [start] * (1 + (dice.stream("second fragment").random() < 0.25))
     # A speaker goes back to the start of a phrase when the word after it fails.
     leads_in = [is_function_word(a.text) and is_free[index + 1] for index, a in enumerate(items[:-1])]
     for index in pick("retracing", 0.3, [*leads_in, False]):
         wrong = items[index + 1]
         phones = fragment(wrong.phones, dice.stream("retraced fragments"))
-        broken = (
-            with_phones(Item(Kind.FALSE_START, spelling(phones), wrong.text), phones)
-            if phones and rarity(wrong.text)
-            else None
-        )
+        broken = _false_start(wrong, phones) if phones and rarity(wrong.text) else None
         added[index] = [_again(items[index], Kind.RETRACING), broken or _again(wrong, Kind.RETRACING)]
     for index in pick("repetitions", 0.3, [3.0 if is_function_word(item.text) else 1.0 for item in items]):
         added[index] = [_again(items[index], Kind.REPETITION)]
@@ -50,6 +46,11 @@ def with_disfluencies(sentence: Sentence, patient: Patient, dice: Dice) -> Sente
     return replace(
         sentence, items=tuple(part for index, item in enumerate(items) for part in (*added.get(index, ()), item))
     )
+
+
+def _false_start(word: Item, phones: Phones) -> Item:
+    """Its target is the word that was meant, even where that then comes out wrong."""
+    return with_phones(Item(Kind.FALSE_START, spelling(phones), word.target or word.text), phones)
 
 
 def _again(item: Item, kind: Kind) -> Item:

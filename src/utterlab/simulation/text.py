@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from utterlab.phones.spoken import english_words, written_words
+from utterlab.errors import UnusableFileError
+from utterlab.phones.spoken import cased_words, english_text, written_words
 from utterlab.simulation.lexicon import WORDS, look_up
 from utterlab.voice.script import Item, Kind, Sentence
 
@@ -23,6 +24,10 @@ _BREAK = re.compile(
 
 
 def read_sentences(text: str, *, is_english: bool = True) -> list[Sentence]:
+    """The text's sentences. English is spelled out first, since the marks within a date or a time are no pauses."""
+    if is_english:
+        refuse_other_scripts(text)
+        text = english_text(text)
     sentences, items = list[Sentence](), list[Item]()
     pieces = _BREAK.split(text)
     for piece, mark, following in zip(pieces[::2], [*pieces[1::2], ""], [*pieces[2::2], ""], strict=True):
@@ -53,22 +58,28 @@ def pause_length(seconds: float) -> int:
     return (seconds > (SHORT_SECONDS + MEDIUM_SECONDS) / 2) + (seconds > (MEDIUM_SECONDS + LONG_SECONDS) / 2)
 
 
+def refuse_other_scripts(text: str) -> None:
+    """Raise if the text has words that an English voice would leave out without a sound."""
+    words = [] if text.isascii() else cased_words(english_text(text))
+    if foreign := [word for word in words if any(map(_is_foreign_letter, word))]:
+        shown = " ".join(foreign)[:_LONGEST_WORD]
+        raise UnusableFileError(f"an English voice cannot say '{shown}'; write it in Latin letters, as it sounds")
+
+
+def _is_foreign_letter(character: str) -> bool:
+    return unicodedata.category(character) in ("Lu", "Ll", "Lo") and "LATIN" not in unicodedata.name(character, "")
+
+
 def _words(piece: str, is_english: bool, *, starts_sentence: bool) -> Iterator[Item]:
-    written = re.findall(r"[^\W\d_][\w']*", piece.replace("’", "'"))
-    # Capitals mark names and spelled-out letters, except in a text that is all capitals.
-    capitals = {
-        word.lower(): word
-        for place, word in enumerate(written)
-        if not piece.isupper()
-        and not word.islower()
-        and (place or not starts_sentence or (word.isupper() and word != "A"))
-    }
-    for word in english_words(piece) if is_english else written_words(piece):
-        if not is_english or re.search("[a-z]", unicodedata.normalize("NFD", word)):
-            spelling = capitals.get(word) or re.sub(r"^i(?='|$)", "I", word)
-            yield (
-                Item(Kind.FILLER, word) if word in WORDS["filler_sounds"] else Item(Kind.WORD, spelling[:_LONGEST_WORD])
-            )
+    for place, written in enumerate(cased_words(piece)):
+        word = written.lower()
+        if is_english and not any(map(str.isalpha, word)):
+            continue
+        # Capitals mark names and spelled-out letters, except at the start and in a text that is all capitals.
+        is_first = starts_sentence and not place
+        keeps_capitals = not piece.isupper() and (not is_first or (written.isupper() and written != "A"))
+        spelling = re.sub(r"^i(?='|$)", "I", written if keeps_capitals else word)
+        yield Item(Kind.FILLER, word) if word in WORDS["filler_sounds"] else Item(Kind.WORD, spelling[:_LONGEST_WORD])
 
 
 def _is_broken_off(item: Item, following: str) -> bool:

@@ -1,0 +1,1 @@
+"""Spelling out what English writes in digits, signs and abbreviations. The synthesiser and the aligner share it."""
