@@ -45,16 +45,17 @@ def textgrid(path, end=10.0, encoding="utf-8", **tiers):
     return write(path, format_textgrid(named, 0.0, end).encode(encoding))
 
 
-def encode(path, samples, codec, rate=48_000, with_video=False):
+def encode(path, samples, codec, rate=48_000, with_video=False, delay_seconds=0):
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, rate, layout="mono")
         stream.bit_rate = 128_000
         if with_video:
             video = container.add_stream("mpeg4", 1, width=32, height=32)
-            container.mux([*video.encode(av.VideoFrame(32, 32, "yuv420p")), *video.encode(None)])
+            pictures = [av.VideoFrame(32, 32, "yuv420p") for _ in range(1 + delay_seconds)]
+            container.mux([packet for picture in (*pictures, None) for packet in video.encode(picture)])
         frame = av.AudioFrame.from_ndarray(soxr.resample(samples, RATE, rate)[None], "fltp", "mono")
-        frame.sample_rate, frame.pts = rate, 0
+        frame.sample_rate, frame.pts = rate, delay_seconds * rate
         container.mux([*stream.encode(frame), *stream.encode(None)])
     return path
 

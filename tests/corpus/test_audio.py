@@ -4,7 +4,7 @@ import soundfile
 import soxr
 from makers import RATE, encode, tone, write
 
-from utterlab.corpus import audio
+from utterlab.corpus import decoding
 from utterlab.corpus.audio import load_audio
 from utterlab.errors import UnusableFileError
 
@@ -32,7 +32,9 @@ def likeness(found, expected):
 def test_stereo_at_any_rate(tmp_path, speech, name, rate, subtype):
     resampled = soxr.resample(speech, RATE, rate)
     soundfile.write(tmp_path / name, np.stack([resampled, resampled], axis=1), rate, subtype)
-    assert likeness(load_audio(tmp_path / name).samples, speech) > (0.98 if subtype == "VORBIS" else 0.99)
+    # Vorbis is lossy, so the file is compared with what another decoder finds in it.
+    expected = soxr.resample(soundfile.read(tmp_path / name)[0][:, 0], rate, RATE) if subtype == "VORBIS" else speech
+    assert likeness(load_audio(tmp_path / name).samples, expected) > 0.99
 
 
 @pytest.mark.parametrize(
@@ -90,6 +92,6 @@ def test_a_truncated_file_is_refused(tmp_path, speech, name):
 
 
 def test_audio_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(audio, "LONGEST_SECONDS", 1)
+    monkeypatch.setattr(decoding, "LONGEST_SECONDS", 1)
     with pytest.raises(UnusableFileError, match="split it"):
         load_audio(write(tmp_path / "a.wav", tone(2)))

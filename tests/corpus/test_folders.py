@@ -4,6 +4,7 @@ from makers import clips, write
 from utterlab import UtterlabError
 from utterlab.corpus.reader import read_corpus
 from utterlab.corpus.types import Material
+from utterlab.outputs import Outputs
 
 
 def who(corpus, *fields):
@@ -11,10 +12,11 @@ def who(corpus, *fields):
 
 
 def test_clutter_and_earlier_results_are_ignored(tmp_path):
-    clips(tmp_path, "anna/take1.wav", "results/anna/copy.wav", "older/synthetic/x.wav")
-    for name in ("anna/.DS_Store", "anna/._take1.wav", "anna/Thumbs.db", "older/.utterlab/x", "__MACOSX/a.wav"):
+    clips(tmp_path, "anna/take1.wav")
+    Outputs(tmp_path / "older", "prepare").write("x/a.wav", b"a clip")
+    for name in ("anna/.DS_Store", "anna/._take1.wav", "anna/Thumbs.db", "__MACOSX/a.wav"):
         write(tmp_path / name, b"junk")
-    corpus = read_corpus(tmp_path, out=tmp_path / "results")
+    corpus = read_corpus(tmp_path)
     assert [u.file for u in corpus.utterances] == ["anna/take1.wav"] and not corpus.skipped
 
 

@@ -1,33 +1,28 @@
 """The one audio loader: any format in, 16 kHz mono at a fixed level out."""
 
 import hashlib
-import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import soundfile
 import soxr
 
-from utterlab.corpus.types import Utterance
+from utterlab.corpus.decoding import decode, refuse_if_too_long
+from utterlab.corpus.types import Interval, Utterance
 from utterlab.errors import SilentAudioError, UnusableFileError
 
 SAMPLE_RATE = 16_000
 AUDIO_SUFFIXES = frozenset(
     {".wav", ".flac", ".aif", ".aiff", ".aifc", ".sph", ".au", ".caf", ".w64", ".mp3", ".ogg", ".oga", ".opus"}
-    | {".m4a", ".aac", ".wma", ".amr", ".3gp", ".mp4", ".mov", ".mkv", ".webm"}
+    | {".m4a", ".aac", ".wma", ".amr", ".wv", ".mp2"}
+    | {".3gp", ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".mts", ".wmv"}
 )
-# soundfile reads these several times faster than FFmpeg does. A suffix may lie, so a file's first bytes decide.
-_SOUNDFILE_MARKS = (b"RIFF", b"RF64", b"fLaC", b"FORM", b"NIST")
-_STREAMED_WAV_BYTES = 0x7FFF0000  # a recorder that cannot seek claims about 2 or 4 GB
 
-LONGEST_SECONDS = 3 * 3600
 SHORTEST_SECONDS = 0.1
 _PEAK = 0.5
 _SILENT_PEAK = 1e-4  # three steps of 16-bit audio
-_BLOCK_SAMPLES = 1 << 20
-_SEEK_MARGIN_SECONDS = 0.5  # lossy decoders need a run-up
 _FULL_SCALE = 0.985
 
 
@@ -37,6 +32,7 @@ class Audio:
     start: float = 0.0  # of the first sample, in seconds from the start of the file
     clipped_seconds: float = 0.0
     gain: float = 1.0  # that brought the file to this level
+    channel: int | None = None  # of a file that has several
 
     @property
     def end(self) -> float:
@@ -51,42 +47,69 @@ class Audio:
 
 def load_audio(path: Path, start: float = 0.0, end: float | None = None, channel: int | None = None) -> Audio:
     """Decode a file, or a stretch of it. Unless a channel is named, the loudest is kept."""
-    with path.open("rb") as file:
-        read = _soundfile_blocks if file.read(4) in _SOUNDFILE_MARKS else _ffmpeg_blocks
-    resampler, parts, clipped, seconds = None, [], 0.0, 0.0
-    for block, rate in read(path, start, end):
-        seconds += len(block) / rate
-        _refuse_if_too_long(seconds)
-        resampler = resampler or soxr.ResampleStream(rate, SAMPLE_RATE, block.shape[1])
-        clipped += np.count_nonzero(np.abs(block) >= _FULL_SCALE, axis=0) / rate
-        parts.append(block if rate == SAMPLE_RATE else resampler.resample_chunk(block))
+    return load_channels(path, start, end).audio(channel)
+
+
+@dataclass(frozen=True)
+class Channels:
+    """Every channel of a stretch of a file, at 16 kHz and its own level."""
+
+    blocks: list[np.ndarray]  # each [sample, channel]
+    start: float
+    clipped_seconds: np.ndarray
+
+    @cached_property
+    def energies(self) -> np.ndarray:
+        return np.sum([np.einsum("tc,tc->c", block, block) for block in self.blocks], axis=0)
+
+    @property
+    def loudest(self) -> int:
+        return int(self.energies.argmax())
+
+    def audio(self, channel: int | None = None) -> Audio:
+        """One channel, the loudest by default. Averaging would cancel speech that is out of phase, and add hiss."""
+        channel = self.loudest if channel is None else channel
+        if channel >= len(self.energies):
+            raise UnusableFileError(f"channel {channel + 1} is wanted, but the audio has only {len(self.energies)}")
+        samples = np.concatenate([block[:, channel] for block in self.blocks])
+        samples -= samples.mean()
+        peak = max(samples.max(), -samples.min())
+        if not np.isfinite(peak):
+            raise UnusableFileError("the audio is damaged: it holds values that are not numbers")
+        if peak < _SILENT_PEAK:
+            raise SilentAudioError("the audio is silent")
+        samples *= _PEAK / peak
+        named = channel if len(self.energies) > 1 else None
+        return Audio(samples, self.start, float(self.clipped_seconds[channel]), float(_PEAK / peak), named)
+
+
+def load_channels(path: Path, start: float = 0.0, end: float | None = None) -> Channels:
+    """Decode a file, or a stretch of it. A video's sound may begin after `start`."""
+    resampler, blocks, clipped, seconds = None, [], 0.0, 0.0
+    for samples, rate, time in decode(path, start, end):
+        seconds += len(samples) / rate
+        refuse_if_too_long(seconds)
+        if resampler is None:
+            resampler, start = soxr.ResampleStream(rate, SAMPLE_RATE, samples.shape[1]), time
+        clipped += np.count_nonzero(np.abs(samples) >= _FULL_SCALE, axis=0) / rate
+        blocks.append(samples if rate == SAMPLE_RATE else resampler.resample_chunk(samples))
     if resampler is None:
-        raise UnusableFileError(f"the audio ends before {start:g} s" if start else "the audio is empty")
-    parts.append(resampler.resample_chunk(parts[-1][:0], last=True))
+        raise UnusableFileError(f"the file has no audio at {start:g} s" if start else "the audio is empty")
+    blocks.append(resampler.resample_chunk(blocks[-1][:0], last=True))
     if seconds < SHORTEST_SECONDS:
         raise UnusableFileError(f"the audio is only {seconds * 1000:.0f} ms long")
-
-    # Averaging channels would cancel speech that is out of phase, and add a dead channel's hiss.
-    energies = np.sum([np.einsum("tc,tc->c", part, part) for part in parts], axis=0)
-    channel = int(energies.argmax()) if channel is None else channel
-    if channel >= len(energies):
-        raise UnusableFileError(f"the audio has no channel {channel}")
-    samples = np.concatenate([part[:, channel] for part in parts])
-    del parts
-    samples -= samples.mean()
-    peak = max(samples.max(), -samples.min())
-    if not np.isfinite(peak):
-        raise UnusableFileError("the audio is damaged: it holds values that are not numbers")
-    if peak < _SILENT_PEAK:
-        raise SilentAudioError("the audio is silent")
-    samples *= _PEAK / peak
-    return Audio(samples, start, float(np.asarray(clipped)[channel]), float(_PEAK / peak))
+    return Channels(blocks, start, np.asarray(clipped))
 
 
 def load_speech(utterance: Utterance) -> Audio:
     """Where the speaker's turns are known, only those, one after another."""
     audio = load_audio(utterance.audio, utterance.start, utterance.end, utterance.channel)
-    parts = [audio.between(turn.start, turn.end) for turn in utterance.turns]
+    return within_turns(audio, utterance.turns)
+
+
+def within_turns(audio: Audio, turns: Sequence[Interval]) -> Audio:
+    """The turns one after another; all of the audio if there are none."""
+    parts = [audio.between(turn.start, turn.end) for turn in turns]
     if parts and sum(map(len, parts)) < SHORTEST_SECONDS * SAMPLE_RATE:
         raise UnusableFileError("the speaker's turns lie outside the recording")
     return replace(audio, samples=np.concatenate(parts)) if parts else audio
@@ -106,67 +129,3 @@ def fingerprint(path: Path) -> str:
     """Identifies a recording by its content, whatever it is called, without reading all of a long one."""
     with path.open("rb") as file:
         return hashlib.blake2b(file.read(1 << 18) + b"%d" % path.stat().st_size, digest_size=8).hexdigest()
-
-
-def _refuse_if_too_long(seconds: float) -> None:
-    if seconds > LONGEST_SECONDS:
-        raise UnusableFileError(f"the audio is over {LONGEST_SECONDS // 3600} hours long; split it")
-
-
-def _refuse_if_cut_short(header_log: str) -> None:
-    sizes = re.search(r"data : (\d+) \(should be (\d+)\)", header_log)
-    if sizes and int(sizes[2]) / 0.99 < int(sizes[1]) < _STREAMED_WAV_BYTES:
-        raise UnusableFileError("the audio is cut short: the file is smaller than its header says; copy it again")
-
-
-def _soundfile_blocks(path: Path, start: float, end: float | None) -> Iterator[tuple[np.ndarray, int]]:
-    try:
-        with soundfile.SoundFile(path) as file:
-            _refuse_if_cut_short(file.extra_info)
-            rate = file.samplerate
-            first = min(round(start * rate), file.frames)
-            count = (file.frames if end is None else min(round(end * rate), file.frames)) - first
-            _refuse_if_too_long(count / rate)
-            file.seek(first)
-            for block in file.blocks(_BLOCK_SAMPLES, frames=max(count, 0), dtype="float32", always_2d=True):
-                yield block, rate
-    except soundfile.LibsndfileError as error:
-        raise UnusableFileError(f"the audio cannot be read: {error.error_string.rstrip('.')}") from error
-
-
-def _ffmpeg_blocks(path: Path, start: float, end: float | None) -> Iterator[tuple[np.ndarray, int]]:
-    import av
-
-    try:
-        # A playlist under another name must not make FFmpeg open other files or hosts.
-        with path.open("rb") as file, av.open(file, "r", options={"protocol_whitelist": "none"}) as container:
-            if not container.streams.audio:
-                raise UnusableFileError("the file has no audio track")
-            stream = container.streams.audio[0]
-            if end is None and stream.duration and stream.time_base:
-                _refuse_if_too_long(float(stream.duration * stream.time_base) - start)
-            origin = float((stream.start_time or 0) * (stream.time_base or 0))
-            if start > _SEEK_MARGIN_SECONDS:
-                container.seek(int((origin + start - _SEEK_MARGIN_SECONDS) * av.time_base))
-            convert = av.AudioResampler(format="fltp", frame_size=_BLOCK_SAMPLES // 16)
-            position = None
-            for frame in (
-                out for decoded in _then_flush(container.decode(stream)) for out in convert.resample(decoded)
-            ):
-                rate = frame.sample_rate
-                if position is None:
-                    position = round(((frame.time or 0) - origin) * rate) if start > _SEEK_MARGIN_SECONDS else 0
-                first = max(round(start * rate) - position, 0)
-                last = None if end is None else round(end * rate) - position
-                if last is not None and last <= 0:
-                    return
-                position += frame.samples
-                if len(block := np.ascontiguousarray(frame.to_ndarray().T[first:last])):
-                    yield block, rate
-    except av.FFmpegError as error:
-        raise UnusableFileError(f"the audio cannot be read: {error.strerror}") from error
-
-
-def _then_flush(frames: Iterator) -> Iterator:
-    yield from frames
-    yield None

@@ -26,7 +26,6 @@ def read_corpus(
     settings: str | Path | None = None,
     participant: str = "",
     realign: bool = False,
-    out: Path | None = None,
     transcribed: bool = True,
 ) -> Corpus:
     """Read a folder, a recording or a manifest.
@@ -37,7 +36,7 @@ def read_corpus(
     if not path.exists():
         raise UtterlabError(f"{path} does not exist")
     root = path if path.is_dir() else path.parent
-    source = Source(path, load_settings(Path(settings) if settings else None, root), out)
+    source = Source(path, load_settings(Path(settings) if settings else None, root))
     entries = next(found for layout in LAYOUTS if (found := layout(source)) is not None)
     candidates = _transcript_candidates(source, entries) if transcribed else []
     transcripts = TranscriptFiles(candidates, passages=source.settings.passage)

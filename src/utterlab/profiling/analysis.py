@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from utterlab.alignment.aligner import Aligned, Aligner, UnclearVoicesError, fit_given, held_vowel
-from utterlab.corpus.audio import Audio, fingerprint, load_audio
+from utterlab.corpus.audio import Audio, fingerprint
 from utterlab.corpus.textgrid import read_alignment, read_tiers
 from utterlab.corpus.transcript import clean_transcript
 from utterlab.corpus.types import Alignment, Material, Utterance
@@ -20,6 +20,7 @@ from utterlab.measure.acoustics import measure_acoustics
 from utterlab.measure.pitch import pitch_hz
 from utterlab.phones.g2p import Word, phone_count, pronounce
 from utterlab.phones.languages import Language
+from utterlab.profiling.channels import load_participant
 from utterlab.profiling.method import DEFAULT_EMBEDDING, Embedding
 from utterlab.profiling.store import Record, Store
 from utterlab.recognition.confidence import letter_confidences
@@ -86,19 +87,25 @@ class _Job:
         store = plan.store
         self._corrected_text = self._if_edited(store.public_path("transcripts", utterance, ".txt"))
         self._corrected_turns = self._if_edited(store.public_path("turns", utterance, ".TextGrid"))
+        self._known_channel: int | None = None
         record = store.load_record(utterance)
         # A failure is tried again, since its cause may have been the disk or the memory.
         if record is None or record.problem or record.key != self._key():
             record = self._new_record()
             store.save_record(utterance, record)
-        self.record = record
+        self.record, self._known_channel = record, record.channel
         wanted = [*plan.embeddings[self.language.code], *([DEFAULT_EMBEDDING] if needs_aligning(utterance) else [])]
         is_due = record.alignment.phones and not plan.only_align
         self.missing = [e for e in dict.fromkeys(wanted) if is_due and not store.has_array(utterance, record, e)]
 
     @cached_property
     def audio(self) -> Audio:
-        return load_audio(self.utterance.audio, self.utterance.start, self.utterance.end, self.utterance.channel)
+        utterance = self.utterance
+        if self._corrected_text and not utterance.text:
+            utterance = replace(utterance, text=clean_transcript(read_text(self._corrected_text)))
+        if self._known_channel is not None:
+            utterance = replace(utterance, channel=self._known_channel)
+        return load_participant(utterance, self.language, threads=self.plan.threads)
 
     def _if_edited(self, path: Path) -> Path | None:
         return path if needs_aligning(self.utterance) and self.plan.store.is_edited(path) else None
@@ -121,7 +128,7 @@ class _Job:
     def _new_record(self) -> Record:
         record = Record("")
         try:
-            record = Record(self._key(), extent=(self.audio.start, self.audio.end))
+            record = Record(self._key(), extent=(self.audio.start, self.audio.end), channel=self.audio.channel)
             pitch = pitch_hz(self.audio.samples)
             record = self._with_transcript(record)
             text = record.text or self.utterance.text

@@ -133,7 +133,7 @@ def start_run(
     if folder.is_file() or folder.resolve() == Path(corpus).resolve():
         raise UsageError(f"--out must be a folder for the results, other than the corpus itself, not {out}")
     Outputs.claim(folder, COMMAND)
-    read = read_corpus(corpus, settings=settings, participant=participant, realign=realign, out=folder)
+    read = read_corpus(corpus, settings=settings, participant=participant, realign=realign)
     return Run(*with_languages(read, named), Store(folder))
 
 

@@ -13,14 +13,14 @@ from utterlab.corpus.audio import AUDIO_SUFFIXES
 from utterlab.corpus.settings import Settings
 from utterlab.corpus.table import parse_number
 from utterlab.errors import UtterlabError
-from utterlab.files import LARGEST_TABLE_MB, WORK_FOLDER, decode_text, read_text
+from utterlab.files import LARGEST_TABLE_MB, decode_text, read_text
+from utterlab.outputs import WORK_FOLDER, derived_files
 
 
 @dataclass(frozen=True)
 class Source:
     path: Path  # as the user gave it, made absolute: a folder or a file
     settings: Settings
-    out: Path | None = None
 
     @cached_property
     def root(self) -> Path:
@@ -29,16 +29,19 @@ class Source:
     @cached_property
     def files(self) -> list[Path]:
         """Everything below a folder, or beside a file, but for hidden files and utterlab's own results."""
-        found, seen = [], set()
+        found, results, linked_from = [], set(), {self.root.parent: frozenset[Path]()}
         for name, folders, files in os.walk(self.root, followlinks=True):
             folder = Path(name)
-            is_output = folder != self.root and (folder == self.out or WORK_FOLDER in folders)
-            if is_output or (real := folder.resolve()) in seen:
+            # A link to a folder above would never end. One to another speaker's folder is followed, and named later.
+            if (real := folder.resolve()) in (above := linked_from[folder.parent]):
                 folders.clear()
                 continue
-            seen.add(real)
+            linked_from[folder] = above | {real}
+            if WORK_FOLDER in folders:
+                results |= derived_files(folder, is_corpus=folder == self.root)
             folders[:] = sorted(f for f in folders if self.path.is_dir() and not f.startswith((".", "__MACOSX")))
-            found += [folder / file for file in sorted(files) if not file.startswith((".", "~$"))]
+            paths = (folder / file for file in sorted(files) if not file.startswith((".", "~$")))
+            found += [path for path in paths if path not in results]
         return found
 
     @cached_property
