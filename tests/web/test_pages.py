@@ -8,6 +8,7 @@ import pytest
 import soundfile
 from makers import write
 from playwright.sync_api import expect, sync_playwright
+from serving import serving
 
 import utterlab
 from utterlab.corpus.synthetic import is_synthetic
@@ -22,6 +23,11 @@ UNNAMED = """() => [...document.querySelectorAll('button, input, select, textare
     .map(e => e.outerHTML)"""
 SMALL = """() => [...document.querySelectorAll('button, input, select, nav a')]
     .filter(e => e.offsetParent && e.offsetHeight < 44).map(e => e.outerHTML)"""
+
+
+def next_link(server):
+    """Each is printed when the one before is spent."""
+    return next(line for line in server.process.stdout if line.startswith("Next time")).split()[-1]
 
 
 @contextmanager
@@ -41,7 +47,7 @@ def browsing(server, tmp_path, said=None):
         page.on("console", lambda line: "Content Security" in line.text and errors.append(line.text))
         page.on("request", lambda request: request.url.startswith("http") and hosts.add(request.url.split("/")[2]))
         page.on("dialog", lambda dialog: dialog.accept())
-        page.goto(server.link)
+        page.goto(next_link(server))
         yield page
         assert not errors and hosts == {server.host}
 
@@ -161,3 +167,60 @@ def test_assess(server, cohort, tmp_path):
         press(page, "Delete everything stored")
         expect(page.get_by_label("name or code")).to_be_visible()
         assert not list(server.data.glob("patients/*"))
+
+
+@pytest.fixture
+def browser():
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM) as running:
+        yield running
+
+
+def assess_page(window, address):
+    """In a new tab. A link opens on another page, but takes its token anywhere."""
+    page = window.new_page()
+    page.goto(address.replace("/#", "/assess#"))
+    return page
+
+
+def expect_open(page):
+    expect(page.get_by_text("Anna Example")).to_be_attached()
+
+
+def expect_locked(page):
+    expect(page.get_by_role("alert")).to_contain_text("locked")
+    assert "Anna Example" not in page.content()
+
+
+def test_the_link_works_once_and_the_owner_keeps_a_way_in(browser, tmp_path):
+    with serving(tmp_path) as server:
+        server.call("POST", "patients", {"name": "Anna Example"})
+        window, plain = browser.new_context(), f"http://{server.host}/assess"
+        first = assess_page(window, server.link)
+        expect_open(first)
+        spare = next_link(server)
+        assert server.request("GET", "patients")[0] == 401
+        expect_locked(assess_page(browser.new_context(), server.link))
+
+        second = assess_page(window, plain)
+        expect_open(second)
+        first.close()
+        second.reload()
+        expect_open(second)
+        second.close()
+        for from_history in (server.link, plain):
+            expect_locked(assess_page(window, from_history))
+
+        tabs = [assess_page(window, spare)]
+        expect_open(tabs[0])
+        unused = next_link(server)
+        tabs.append(assess_page(window, plain))
+        expect_open(tabs[1])
+        inspect(tabs[1], "unlocked")
+        key = tabs[0].evaluate("() => sessionStorage.accessKey")
+        press(tabs[0], "Lock")
+        for tab in tabs:
+            expect_locked(tab)
+        inspect(tabs[1], "locked")
+        assert server.request("GET", "patients", Authorization=f"Bearer {key}")[0] == 401
+        expect_locked(assess_page(window, unused))
+        expect_open(assess_page(window, next_link(server)))

@@ -1,9 +1,10 @@
+import http.client
 import socket
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from makers import RATE, command, write
 from serving import serving
 
 from utterlab.models import checkpoint
+from utterlab.web.access import Access
 from utterlab.web.prompts import ENOUGH_TOKENS, PROMPTS, token_counts
 
 
@@ -148,3 +150,31 @@ def test_a_language_model_writes_replies_and_its_failure_and_a_restart_lose_noth
         write(tmp_path / "mine.txt", "not the app's")
         second.call("DELETE", "data")
     assert [path.name for path in tmp_path.rglob("*") if path.is_file()] == ["mine.txt"]
+
+
+def test_nothing_stays_of_an_upload_or_a_deletion_that_a_kill_cut_short(tmp_path):
+    with serving(tmp_path) as server, closing(http.client.HTTPConnection(server.host)) as connection:
+        patient = server.call("POST", "patients", {"name": "Anna"})["id"]
+        headers = {"Authorization": f"Bearer {server.token}", "Content-Length": str(1 << 24)}
+        connection.request("POST", "/api/hear/audio", bytes(1 << 20), headers)
+        while not list(tmp_path.glob(".upload*/upload")):
+            assert server.process.poll() is None
+            time.sleep(0.02)
+        server.process.kill()
+    write(tmp_path / "patients" / patient / "recordings/a.wav", b"speech")
+    (tmp_path / "patients" / patient / "patient.json").unlink()
+    mine = [write(tmp_path / name, "mine") for name in (".upload-notes/a.txt", "patients/list/a.txt")]
+    with serving(tmp_path):
+        assert sorted(path for path in tmp_path.rglob("*") if path.is_file()) == mine
+
+
+def test_a_key_ends_once_its_last_tab_has_gone(monkeypatch):
+    access = Access(lambda token: None)
+    key = access.exchange(access.token)
+    access.leave(key)
+    assert access.exchange(key) == key  # from the next page, or another tab
+    monkeypatch.setattr("utterlab.web.access.monotonic", lambda: time.monotonic() + 3600)
+    assert access.allows(key)
+    access.leave(key)
+    monkeypatch.setattr("utterlab.web.access.monotonic", lambda: time.monotonic() + 7200)
+    assert not access.allows(key)

@@ -18,6 +18,7 @@ from utterlab.errors import UtterlabError
 from utterlab.phones.languages import built_in_languages
 from utterlab.report.page import render_page
 from utterlab.web import guard
+from utterlab.web.access import Access
 from utterlab.web.routes import assess, listen, practise
 from utterlab.web.state import LONGEST_CLIP_SECONDS, App, State
 
@@ -25,18 +26,27 @@ _log = logging.getLogger(__name__)
 _PAGES = {"/": "practise", "/practise": "practise", "/listen": "listen", "/assess": "assess"}
 
 
-def create_app(state: State, token: str) -> FastAPI:
+def create_app(state: State, access: Access) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
         state.profiler.stop()
 
+    def unlock(request: Request) -> dict[str, str]:
+        return {"key": access.exchange(guard.secret_in(request.headers))}
+
+    def leave(request: Request) -> None:
+        access.leave(guard.secret_in(request.headers))
+
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, and modules then fail
     app = FastAPI(openapi_url=None, lifespan=lifespan)
     app.state.shared = state
-    app.add_middleware(guard.Guard, token=token)
+    app.add_middleware(guard.Guard, access=access)
     for routes in (practise, listen, assess):
         app.include_router(routes.router)
+    app.post("/api/unlock")(unlock)
+    app.post("/api/leave")(leave)
+    app.post("/api/lock")(access.lock)
     app.get("/api/data")(_data)
     app.delete("/api/data")(_delete_everything)
     for path, page in _PAGES.items():
@@ -69,6 +79,7 @@ def _delete_everything(app: App) -> None:
     for shelf in (app.conversations, app.patients, app.cases):
         for name in shelf.ids():
             shelf.delete(name)
+    app.delete_leftovers()
 
 
 def _explained(_: Request, error: Exception) -> JSONResponse:

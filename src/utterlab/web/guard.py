@@ -1,12 +1,11 @@
-"""What every request must pass: it is from this app's own page, has the token, and is not too large."""
-
-import secrets
+"""What every request must pass: it is from this app's own page, has a key, and is not too large."""
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from utterlab.errors import UtterlabError
+from utterlab.web.access import Access
 
 LARGEST_UPLOAD_MB, LARGEST_CLIP_MB, LARGEST_TEXT_KB = 1000, 30, 100
 
@@ -29,9 +28,14 @@ class NotFoundError(UtterlabError):
     pass
 
 
+def secret_in(headers: Headers) -> str:
+    """The key or token that a request carries."""
+    return headers.get("authorization", "").removeprefix("Bearer ")
+
+
 class Guard:
-    def __init__(self, app: ASGIApp, token: str) -> None:
-        self._app, self._token = app, token
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app, self._access = app, access
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -50,9 +54,8 @@ class Guard:
         )
         if host.partition(":")[0] not in _OWN_NAMES or is_foreign:
             return 403, "only utterlab's own pages on this computer may use this server"
-        given = headers.get("authorization", "").removeprefix("Bearer ")
-        if is_call and path not in _OPEN_PATHS and not secrets.compare_digest(given.encode(), self._token.encode()):
-            return 401, "this page is locked. Open the link that `utterlab serve` printed when it started"
+        if is_call and path not in _OPEN_PATHS and not self._access.allows(secret_in(headers)):
+            return 401, "this page is locked. Open the newest link in the window where utterlab is running"
         if "transfer-encoding" in headers:
             return 411, "the request must state its length"
         megabytes = LARGEST_UPLOAD_MB if path.endswith("/files") else LARGEST_CLIP_MB if path.endswith("/audio") else 0

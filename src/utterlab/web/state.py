@@ -1,5 +1,6 @@
 """What the routes share."""
 
+import shutil
 from collections.abc import AsyncIterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +21,8 @@ from utterlab.web.storage import Shelf
 
 LONGEST_CLIP_SECONDS = 120
 
+_UPLOAD_PREFIX = ".upload"
+
 
 class State:
     def __init__(self, data: Path, writer: LanguageModel | None) -> None:
@@ -31,6 +34,13 @@ class State:
         self.patients = Shelf(data, "patient", Patient)
         self.profiler = Profiler()
 
+    def delete_leftovers(self) -> None:
+        """Delete what a server that was killed had half received, half saved or half deleted."""
+        for folder in self.data.glob(_UPLOAD_PREFIX + "?" * 8):
+            shutil.rmtree(folder, ignore_errors=True)
+        for shelf in (self.cases, self.conversations, self.patients):
+            shelf.delete_unlisted()
+
 
 async def _state(request: Request) -> State:
     return request.app.state.shared
@@ -41,7 +51,7 @@ App = Annotated[State, Depends(_state)]
 
 async def _upload(request: Request, app: App) -> AsyncIterator[Path]:
     """The request's body as a file, which is gone afterwards unless it was moved."""
-    with TemporaryDirectory(prefix=".upload", dir=app.data) as folder:
+    with TemporaryDirectory(prefix=_UPLOAD_PREFIX, dir=app.data) as folder:
         with (path := Path(folder) / "upload").open("wb") as file:
             async for chunk in request.stream():
                 file.write(chunk)

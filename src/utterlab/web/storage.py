@@ -77,6 +77,12 @@ class Shelf(Generic[Item]):
         with self.lock(name):
             shutil.rmtree(self.folder(name))
 
+    def delete_unlisted(self) -> None:
+        """Delete folders that have lost their JSON, which no page shows and so nobody could delete."""
+        for folder in self._root.glob("*"):
+            if _ID.fullmatch(folder.name) and not (folder / f"{self._kind}.json").exists():
+                shutil.rmtree(folder, ignore_errors=True)
+
     def _write(self, folder: Path, item: Item) -> None:
         self._root.mkdir(mode=0o700, exist_ok=True)
         header = {"format": f"utterlab {self._kind}", "version": FORMAT_VERSION}

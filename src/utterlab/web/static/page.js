@@ -1,18 +1,12 @@
 // What every page needs: calling the server, building elements, and showing problems.
 
-const linked = new URLSearchParams(location.hash.slice(1)).get("token");
-if (linked) {
-  // Kept for this tab alone, and taken out of the address bar.
-  sessionStorage.token = linked;
-  history.replaceState(null, "", location.pathname);
-}
-addEventListener("hashchange", () => location.hash.includes("token=") && location.reload());
+import { currentKey, forgetKey } from "./key.js";
 
 export const $ = (id) => document.getElementById(id);
 
 export async function call(method, path, body) {
   const isJson = body !== undefined && !(body instanceof Blob);
-  const headers = { Authorization: `Bearer ${sessionStorage.token}`, ...(isJson && { "Content-Type": "application/json" }) };
+  const headers = { Authorization: `Bearer ${await currentKey}`, ...(isJson && { "Content-Type": "application/json" }) };
   const response = await fetch(`/api/${path}`, { method, headers, body: isJson ? JSON.stringify(body) : body }).catch(() => {
     throw new Error("utterlab does not answer. Check that it is still running; what was saved is safe");
   });
@@ -77,10 +71,18 @@ $("delete-all").onclick = guarded(async () => {
   location.reload();
 });
 
+$("lock").onclick = guarded(async () => {
+  try {
+    await call("POST", "lock");
+  } finally {
+    forgetKey(); // the screen is cleared even if the server has stopped
+  }
+});
+
 call("GET", "data").then(
   ({ folder }) => {
     $("folder").textContent = folder;
-    $("storage").hidden = false;
+    $("storage").hidden = $("lock").hidden = false;
   },
-  () => {}, // a page that needs the token says so itself
+  () => {}, // a page that needs a key says so itself
 );
