@@ -30,3 +30,9 @@ def require_within(**options: tuple[float | None, float, float]) -> None:
     for name, (value, lowest, highest) in options.items():
         if value is not None and not lowest <= value <= highest:
             raise UsageError(f"--{name.replace('_', '-')} must be from {lowest:,} to {highest:,}")
+
+
+def refuse_unused(reason: str, **is_given: object) -> None:
+    """Refuse any of these options that was given, since the run would ignore it. `reason` follows "has no effect"."""
+    for name in filter(is_given.get, is_given):
+        raise UsageError(f"--{name.replace('_', '-')} has no effect {reason}")

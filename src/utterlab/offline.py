@@ -4,7 +4,6 @@ import logging
 import shutil
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from utterlab import models
 from utterlab.augmentation.writer import WRITER, prepare_writer
@@ -58,6 +57,5 @@ def _copy(folders: list[Path], target: Path) -> None:
     for folder in folders:
         if not (target / folder.name).exists():
             _log.info("Copying %s", folder.name)
-            with TemporaryDirectory(prefix=".", dir=target) as temporary:
-                shutil.copytree(folder, draft := Path(temporary) / folder.name, copy_function=shutil.copyfile)
-                draft.rename(target / folder.name)
+            with models.new_folder(target / folder.name) as draft:
+                shutil.copytree(folder, draft, copy_function=shutil.copyfile, dirs_exist_ok=True)

@@ -65,7 +65,7 @@ DESIGNS = {
 
 def chosen_arms(design: Design, names: str | Sequence[str]) -> list[Arm]:
     """The base is always among them."""
-    wanted = set(names.replace(",", " ").split() if isinstance(names, str) else names)
+    wanted = set(map(str.lower, names.replace(",", " ").split() if isinstance(names, str) else names))
     if unknown := wanted - {arm.name for arm in design.arms}:
         raise UsageError(f"unknown arm '{min(unknown)}': use {', '.join(arm.name for arm in design.arms)}")
     return [arm for arm in design.arms if not wanted or arm.name in {*wanted, "base"}]

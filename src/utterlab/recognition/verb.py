@@ -6,7 +6,7 @@ from pathlib import Path
 from utterlab.corpus.reader import read_corpus
 from utterlab.corpus.skipping import no_result
 from utterlab.corpus.types import Skipped
-from utterlab.errors import UsageError
+from utterlab.errors import UsageError, refuse_unused
 from utterlab.files import format_csv
 from utterlab.jobs import Workers, keep_freed_memory
 from utterlab.outputs import Outputs, work_folder
@@ -52,6 +52,9 @@ def transcribe(
     utterances = [
         replace(u, sitting=replace(u.sitting, language=u.sitting.language or default)) for u in read.utterances
     ]
+    codes = sorted({utterance.sitting.language for utterance in utterances})
+    if codes and default not in codes:
+        refuse_unused(f"here, since the corpus says that it is in {', '.join(codes)}; leave it out", language=language)
     keep_freed_memory()
     pool.fit_in_memory(_WORKER_BYTES + 3 * sum(file.stat().st_size for file in recogniser.folder.glob("encoder.*")))
     with work_folder(path) as work, pool:

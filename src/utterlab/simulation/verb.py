@@ -1,5 +1,6 @@
 """`utterlab speak`, and its streaming form."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from utterlab.simulation.likeness import like_speaker
 from utterlab.simulation.patient import Patient, combined, load_patient
 from utterlab.simulation.speech import Speech, claim_files
 from utterlab.voice.synthesis import Chunk
+
+_log = logging.getLogger(__name__)
 
 
 def speak(
@@ -84,6 +87,8 @@ def _patient_and_voice(
 ) -> tuple[Patient, str | Path]:
     chosen = load_patient(patient, severity)
     if like is None:
+        if severity and patient == "none":
+            _log.warning("--severity has no effect without a --patient, so this is healthy speech")
         return chosen, voice or "male"
     if severity is not None and not chosen.levels:
         raise UsageError("--like takes its severity from the profile; --severity applies only to a --patient")

@@ -20,7 +20,7 @@ from utterlab.cloning.verbs.fit import CONSENT, require_consent
 from utterlab.corpus.skipping import skipped_csv
 from utterlab.corpus.types import Skipped
 from utterlab.encoding.encoder import choose_device
-from utterlab.errors import require_within
+from utterlab.errors import refuse_unused, require_within
 from utterlab.files import format_csv
 from utterlab.jobs import Workers
 from utterlab.outputs import WORK_FOLDER, Outputs, resumable
@@ -68,6 +68,9 @@ def adapt(
     progress: bool = False,
 ) -> Adapted:
     """Make a recogniser understand these speakers better. The options are those of `utterlab adapt`."""
+    for_clones = {"text_file": text_file, "cloner": cloner != BUILT_IN}
+    if no_synthetic:
+        refuse_unused("with --no-synthetic, since no voice is cloned; leave out one of the two", **for_clones)
     require_consent(consent or no_synthetic)
     require_within(steps=(steps, 1, MOST_STEPS), dropout=(dropout, 0, 0.9), seed=(seed, 0, 2**31))
     load_cloner(cloner)
@@ -78,9 +81,10 @@ def adapt(
     run = start_run(corpus, work, language, settings=settings, participant=participant, realign=True)
     base = prepare_recogniser(model, scorer)
     code = language_of(run, base)
-    outputs = Outputs.claim_alone(out, "adapt", [corpus, model])
     if code != "en" and not no_synthetic:
+        refuse_unused("here, since voices are cloned in English only; leave it out", **for_clones)
         _log.warning("voices are cloned in English only, so the model is trained on the real speech alone")
+    outputs = Outputs.claim_alone(out, "adapt", [corpus, model])
 
     # The work holds the speakers' cloned voices, and a model gets passed around.
     with resumable(work):

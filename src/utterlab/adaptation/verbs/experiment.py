@@ -22,7 +22,7 @@ from utterlab.cloning.verbs.fit import require_consent
 from utterlab.corpus.skipping import no_result, skipped_csv
 from utterlab.corpus.types import Skipped
 from utterlab.encoding.encoder import choose_device
-from utterlab.errors import UsageError, UtterlabError, require_within
+from utterlab.errors import UsageError, UtterlabError, refuse_unused, require_within
 from utterlab.files import as_list, format_csv
 from utterlab.jobs import Workers
 from utterlab.outputs import WORK_FOLDER, Outputs
@@ -32,6 +32,7 @@ from utterlab.recognition.recogniser import prepare_recogniser
 from utterlab.report.page import render_page
 from utterlab.voice.cloners import BUILT_IN, load_cloner
 
+_SCORER, _SEEDS = "english", 3
 _POOLED_WORK = ("heard", "voices", "sentences", "paper", "styled", "listening", "checkpoints", "trials", "tmp*")
 
 
@@ -51,14 +52,14 @@ def experiment(
     consent: bool = False,
     design: str = "arms",
     arms: str | Sequence[str] = (),
-    seeds: int = 3,
+    seeds: int = _SEEDS,
     steps: int | None = None,
     model: str | Path | None = None,
     hold_out: str = "auto",
     test_share: float | None = None,
     per_reference: int | None = None,
     text_file: str | Path | None = None,
-    scorer: str | Path = "english",
+    scorer: str | Path = _SCORER,
     cloner: str | Sequence[str] | None = None,
     listening: bool = False,
     language: str | Path | None = None,
@@ -70,6 +71,7 @@ def experiment(
     progress: bool = False,
 ) -> Experiment:
     """Compare ways to train a recogniser on one corpus. The options are those of `utterlab experiment`."""
+    design, hold_out = design.lower(), hold_out.lower()
     for name, value, known in (("design", design, DESIGNS), ("hold-out", hold_out, HOLD_OUTS)):
         if value not in known:
             raise UsageError(f"unknown --{name} '{value}': use {', '.join(known)}")
@@ -78,6 +80,18 @@ def experiment(
     recipes = {arm.clones for arm in chosen} - {""}
     require_within(seeds=(seeds, 1, 100), steps=(steps, 1, MOST_STEPS), per_reference=(per_reference, 1, 1000))
     require_within(test_share=(test_share, 0.05, 0.9 - plan.cloner_share))
+    is_trained = any(arm.is_trained for arm in chosen)
+    refuse_unused(
+        f"on the arms {', '.join(arm.name for arm in chosen)}; leave it out, or change --arms or --design",
+        text_file=text_file and "styled" not in recipes,
+        per_reference=per_reference and "paper" not in recipes,
+        scorer=scorer != _SCORER and not any(arm.scorer for arm in chosen),
+        cloner=cloners != [BUILT_IN] and not (recipes or listening),
+        steps=steps and not is_trained,
+        seeds=seeds != _SEEDS and not is_trained,
+    )
+    if not listening:
+        refuse_unused("the second time, unless --listening compares the cloners", cloner=cloners[1:])
     require_consent(consent or not (recipes or listening))
     for name in cloners:
         load_cloner(name)

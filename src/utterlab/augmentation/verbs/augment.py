@@ -14,7 +14,7 @@ from utterlab.cloning.verbs.fit import require_consent
 from utterlab.corpus.reader import read_corpus
 from utterlab.corpus.skipping import no_result, skipped_csv
 from utterlab.corpus.types import Skipped
-from utterlab.errors import UsageError, UtterlabError, require_within
+from utterlab.errors import UsageError, UtterlabError, refuse_unused, require_within
 from utterlab.files import format_csv
 from utterlab.jobs import Workers
 from utterlab.outputs import WORK_FOLDER, Outputs
@@ -25,7 +25,7 @@ from utterlab.voice.cloners import BUILT_IN, load_cloner
 RECIPES = ("styled", "paper", "speed", "specaugment")
 
 _CLONING = ("styled", "paper")
-_DEFAULT_SENTENCES = 400
+_DEFAULT_SENTENCES, _PER_REFERENCE = 400, 21
 _DISCARDED_COLUMNS = ("id", "speaker", "reason", "duration", "original_duration", "text", "heard", "reference")
 
 
@@ -47,7 +47,7 @@ def augment(
     text_file: str | Path | None = None,
     sentences: int | None = None,
     exclude: str | Path | None = None,
-    per_reference: int = 21,
+    per_reference: int = _PER_REFERENCE,
     gap_percent: float = GapRule.percent,
     gap_seconds: float = GapRule.seconds,
     model: str | Path = DEFAULT_RECOGNISER,
@@ -61,10 +61,22 @@ def augment(
     progress: bool = False,
 ) -> Augmented:
     """Make a corpus of more speech from a real one. The options are those of `utterlab augment`."""
-    if recipe not in RECIPES:
+    if (recipe := recipe.lower()) not in RECIPES:
         raise UsageError(f"unknown recipe '{recipe}': use {', '.join(RECIPES)}")
-    if recipe != "styled" and (text_file or sentences):
-        raise UsageError(f"--text-file and --sentences are for the styled recipe; {recipe} uses the corpus's own text")
+    if recipe != "styled":
+        reason = f"with --recipe {recipe}; it is for the styled recipe"
+        refuse_unused(reason, text_file=text_file, sentences=sentences is not None, model=model != DEFAULT_RECOGNISER)
+    if recipe != "paper":
+        refuse_unused(
+            f"with --recipe {recipe}; it is for the paper recipe",
+            per_reference=per_reference != _PER_REFERENCE,
+            gap_percent=gap_percent != GapRule.percent,
+            gap_seconds=gap_seconds != GapRule.seconds,
+        )
+    if recipe == "speed":
+        refuse_unused("with --recipe speed, which draws nothing at random; leave it out", seed=seed)
+    if recipe not in _CLONING:
+        refuse_unused(f"with --recipe {recipe}, which clones no voice; leave it out", cloner=cloner != BUILT_IN)
     require_within(
         sentences=(sentences, 1, MOST_SENTENCES), per_reference=(per_reference, 1, 1000), seed=(seed, 0, 2**31)
     )

@@ -13,7 +13,7 @@ from utterlab.augmentation.manifests import exports, manifest
 from utterlab.corpus.audio import load_speech
 from utterlab.corpus.skipping import no_result, skipped_csv
 from utterlab.corpus.types import Skipped, Utterance
-from utterlab.errors import UnusableFileError, UsageError, require_within
+from utterlab.errors import UnusableFileError, UsageError, refuse_unused, require_within
 from utterlab.files import digest
 from utterlab.jobs import Workers
 from utterlab.outputs import Outputs
@@ -49,6 +49,8 @@ def prepare(
     """Write a corpus as clean 16 kHz clips with stable ids. The options are those of `utterlab prepare`."""
     sizes, pool = _sizes(subsets), Workers(workers, cluster, progress=progress)
     require_within(loudness=(loudness, -50, -10), high_pass=(high_pass, 0, 500))
+    if not sizes:
+        refuse_unused("without --subsets; leave it out", seed=seed)
     run = start_run(corpus, out, language, settings=settings, participant=participant, realign=True)
     utterances, skipped = transcribed(run.corpus.utterances)
     if sizes and sum(sizes[:-1]) >= len(utterances):
