@@ -75,13 +75,15 @@ def test_every_raw_row_and_column_is_still_there(studies):
             old, new = (table[table.feature.isin(ADJUSTED)].reset_index(drop=True) for table in (old, new))
         else:
             old, new = (table.filter(list(ADJUSTED)) for table in (old, new))
-        pd.testing.assert_frame_equal(new, old, obj=name)
+        same = old.columns.difference(["holm_family"])
+        pd.testing.assert_frame_equal(new[same], old[same], obj=name)
 
 
 def test_raw_rows_add_no_tests_to_the_correction(studies):
     table = studies["adjusted"].tables["aetiology"]
     leading = table[~table.feature.isin(ADJUSTED)]
     assert len(leading) == len(studies["older"].tables["aetiology"])
+    assert set(table.holm_family) == {"17 measures", "17 measures, in the raw analysis"}
     assert leading.p_holm.tolist() == pytest.approx(multipletests(leading.p, method="holm")[1])
 
 

@@ -15,7 +15,8 @@ def test_epsilon_squared_gives_the_papers_height_rounding_and_stridency(h, n, pr
 def test_kruskal_worked_by_hand():
     # Rank sums 6, 15 and 24: H = 12 / 90 * (12 + 75 + 192) - 30. The group of two is too small to count.
     found = kruskal([np.array(group, float) for group in ([1, 2, 3, np.nan], [4, 5, 6], [7, 8, 9], [0, 20])])
-    assert found == pytest.approx((7.2, np.exp(-3.6), 5.2 / 6, 9, 3))
+    # Of the 1,680 ways to deal nine speakers out in threes, six are as far apart.
+    assert found == pytest.approx((7.2, 6 / 1680, 5.2 / 6, 9, 3))
 
 
 def test_rank_biserial_is_wins_minus_losses():

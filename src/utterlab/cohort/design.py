@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 
 from utterlab.cohort.numbers import NotANumberError, to_numbers
-from utterlab.cohort.results import column, need, title
+from utterlab.cohort.results import column, need, title, with_holm
 from utterlab.cohort.selection import Cohort
 from utterlab.cohort.visits import by_stage
 from utterlab.corpus.table import is_missing, parse_number
 from utterlab.errors import UtterlabError
-from utterlab.stats.effects import holm
 from utterlab.stats.linear import Coefficients, fit_linear
 from utterlab.stats.ranks import FEWEST_TO_CORRELATE
 
@@ -108,9 +107,7 @@ def effects(cohort: Cohort, rows: pd.DataFrame, terms: Terms, others: Mapping[st
                     }
                 )
     need(found_rows, "more measured speakers than the model has terms, and groups that covariates do not fully explain")
-    table = pd.DataFrame(found_rows)
-    table.insert(7, "p_holm", table.groupby("term").p.transform(lambda p: holm(p.to_numpy())))
-    return table
+    return with_holm(pd.DataFrame(found_rows), "measure", within="term")
 
 
 def _fit(

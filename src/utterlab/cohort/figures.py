@@ -231,9 +231,7 @@ PLOTS = {
         "One aetiology’s profile in each language, as a share of that language’s controls.",
     ),
     "backbone_gradients": Plot(
-        "figure4_gradient",
-        gradient,
-        "The mean at each severity, with 95% bootstrap intervals where a level has three speakers.",
+        "figure4_gradient", gradient, "The mean at each severity, with 95% intervals where a level has three speakers."
     ),
     "backbone_agreement": Plot("figure5_backbones", agreement, "How alike each two backbones rank the speakers."),
     "outcomes": Plot("outcomes", against_outcomes, "Each point is a speaker."),

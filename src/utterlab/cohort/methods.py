@@ -6,15 +6,13 @@ from importlib.metadata import version
 
 import pandas as pd
 
-from utterlab.cohort.results import Result, title
+from utterlab.cohort.results import Result, counted, title
 from utterlab.cohort.selection import Cohort
+from utterlab.stats.permutation import DRAWS, MOST_COUNTED
+from utterlab.stats.ranks import MOST_PERMUTED, SMALL_CORRELATION, SMALL_GROUP
 from utterlab.version import __version__
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "matplotlib")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _listed(values: pd.Series) -> str:
@@ -61,6 +59,9 @@ def methods_paragraph(cohort: Cohort, results: Iterable[Result]) -> str:
         if rows.person.duplicated().any()
         else "",
         *(result.method for result in results),
+        f"Among up to {MOST_PERMUTED} speakers, rank tests with a group of fewer than {SMALL_GROUP} and correlations "
+        f"of fewer than {SMALL_CORRELATION} were exact, or used {DRAWS:,} random permutations where there were over "
+        f"{MOST_COUNTED:,} to count.",
         f"Tests were two-sided, except against permutation nulls. "
         f"Resampling used {options.resamples:,} draws and seed {options.seed}.",
         f"The software was utterlab {__version__} on Python {platform.python_version()}, with "

@@ -19,7 +19,7 @@ from utterlab.report.page import render_page
 _MOST_ROWS_SHOWN = 60
 _MOST_COURSES_SHOWN = 2000
 _NAMED_COLUMNS = ("feature", "aetiology", "first", "second", "severity")
-_WORDS = {"rho": "ρ", "epsilon squared": "ε²", "tau squared": "τ²", "i squared": "I²", "p holm": "p, Holm"}
+_WORDS = {"rho": "ρ", "epsilon squared": "ε²", "tau squared": "τ²", "i squared": "I²"}
 _WORDS |= {
     "rmse": "RMSE",
     "sd": "SD",
@@ -67,13 +67,24 @@ def _decimals(name: str, value: float) -> int:
     return 3 if abs(value) < 0.1 else 2
 
 
+def _with_family_named(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """The heading for corrected p values. It names their family if they share one; a family of one needs no column."""
+    families = set(table.get("holm_family", ())) - {""}
+    if len(families) != 1:
+        return table, "p, Holm"
+    (family,) = families
+    dropped = ["holm_family", "p_holm"] if family.startswith("1 ") else ["holm_family"]
+    return table.drop(columns=dropped), f"p, Holm across {family}"
+
+
 def _grid(table: pd.DataFrame) -> list[list[Cell]]:
     """Headings, then rows. An interval's two ends share a cell, and a column with nothing in it is left out."""
     columns: list[list[Cell]] = []
     if "aetiology_p" in table:
         table = table.rename(columns={"rho": "severity_rho", "epsilon_squared": "aetiology_epsilon_squared"})
+    table, holm_heading = _with_family_named(table)
     for name in table.dropna(axis=1, how="all"):
-        heading = _heading(name)
+        heading = holm_heading if name == "p_holm" else _heading(name)
         texts = [_text(name, value) for value in table[name].astype(object)]
         if name.rpartition("_")[2] == "high" and name.removesuffix("high") + "low" in table:
             lows = [cell.text for cell in columns.pop()[1:]]
@@ -145,7 +156,12 @@ def render_report(
         if parts:
             sections[section] = parts
     is_synthetic = (cohort.speakers.dataset == "synthetic").any()
+    is_one_speaker = cohort.rows.person.nunique() == 1
+    if is_one_speaker:
+        sections = dict(sorted(sections.items(), key=lambda item: item[1][0]["name"] != "change"))
     values = {
+        "heading": "One speaker’s results" if is_one_speaker else "Cohort study",
+        "is_one_speaker": is_one_speaker,
         "sections": sections,
         "missing": missing,
         "notes": notes,

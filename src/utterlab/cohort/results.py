@@ -10,9 +10,15 @@ from utterlab.cohort.adjustment import MEASURE_TITLES
 from utterlab.cohort.selection import Cohort
 from utterlab.profiling.columns import ADJUSTED
 from utterlab.stats.effects import holm
-from utterlab.stats.ranks import Kruskal, Spearman, kruskal, spearman, spearman_interval
+from utterlab.stats.ranks import Kruskal, Spearman, kruskal, small_spearman_interval, spearman, spearman_interval
 
 _AETIOLOGY_TITLES = {"healthy": "Healthy", "parkinsons": "Parkinson’s", "als": "ALS", "huntingtons": "Huntington’s"}
+# With six speakers, the bootstrap's 95% interval holds a strong correlation only 91% of the time.
+_FEWEST_TO_RESAMPLE, _FEWEST_TO_STRATIFY = 9, 20
+INTERVALS_OF_RHO = (
+    f"percentile intervals from resampling speakers (within quartiles of token count, given {_FEWEST_TO_STRATIFY} or "
+    f"more; from Fisher’s z instead, given under {_FEWEST_TO_RESAMPLE} or a perfect order)"
+)
 
 
 class UnsupportedError(Exception):
@@ -39,6 +45,8 @@ def with_raw(result: Result) -> pd.DataFrame:
         return table
     if "feature" in table:
         added = raw[raw.feature.isin(ADJUSTED) & ~raw.feature.isin(table.feature)]
+        if "holm_family" in added:
+            added = added.assign(holm_family=added.holm_family.replace(r"(.+)", r"\1, in the raw analysis", regex=True))
         return pd.concat([table, added], ignore_index=True) if len(added) else table
     keys = table.columns.intersection(["aetiology", "language", "severity"]).tolist()
     return table.merge(raw.filter([*keys, *ADJUSTED]), on=keys, how="left")
@@ -52,6 +60,10 @@ def need(condition: object, what: str) -> None:
 def title(name: str) -> str:
     """Of a measure or an aetiology."""
     return MEASURE_TITLES.get(name) or _AETIOLOGY_TITLES.get(name) or name[:1].upper() + name[1:].replace("_", " ")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def column(rows: pd.DataFrame, name: str) -> np.ndarray:
@@ -101,12 +113,32 @@ def correlations(cohort: Cohort, other: str) -> pd.DataFrame:
         x, y = column(measured, measure), column(measured, other)
         if np.isfinite((found := spearman(x, y)).rho):
             # A stratum of one or two speakers would hardly be resampled at all.
-            strata = token_quartiles(measured) if len(x) >= 20 else np.zeros(len(x))
-            low, high = spearman_interval(x, y, strata, cohort.options.resamples, cohort.rng())
+            strata = token_quartiles(measured) if found.n >= _FEWEST_TO_STRATIFY else np.zeros(found.n)
+            low, high = (
+                small_spearman_interval(found.rho, found.n)
+                if found.n < _FEWEST_TO_RESAMPLE or np.isclose(abs(found.rho), 1)
+                else spearman_interval(x, y, strata, cohort.options.resamples, cohort.rng())
+            )
             rows.append((measure, found.rho, low, high, found.p, found.n))
     table = pd.DataFrame(rows, columns=["feature", "rho", "low", "high", "p", "n"])
-    table.insert(5, "p_holm", holm(column(table, "p")))
+    return with_holm(table, "measure")
+
+
+def with_holm(table: pd.DataFrame, noun: str, within: str = "", tested: pd.Series | None = None) -> pd.DataFrame:
+    """Adds `p_holm` after `p`, and `holm_family` to name the tests that were corrected together, as "16 measures".
+
+    Each value of the column `within` has a family of its own. Only rows that are `tested` belong to one.
+    """
+    p = (table.p if tested is None else table.p.where(tested)).astype(float)
+    families = p.groupby(table[within] if within else np.zeros(len(table)))
+    sizes = families.transform("count").where(p.notna(), 0)
+    table = table.assign(holm_family=[counted(size, noun) if size else "" for size in sizes])
+    table.insert(table.columns.get_loc("p") + 1, "p_holm", families.transform(lambda own: holm(own.to_numpy())))
     return table
+
+
+def describe_p(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
 def describe_correlation(table: pd.DataFrame, measure: str, other: str) -> str:

@@ -23,6 +23,7 @@ from utterlab.jobs import Workers
 from utterlab.report.figures import figure_files, figure_style
 
 _log = logging.getLogger(__name__)
+_HEADLINES = ("primary_effect", "outcomes", "severity", "aetiology", "change")
 _FEWEST_RESAMPLES, _MOST_RESAMPLES = 100, 20_000
 
 
@@ -92,7 +93,7 @@ def study(
     files["methods.txt"] = f"{methods}\n".encode()
     files["report.html"] = render_report(cohort, results, left_out, files, notes, methods).encode()
     write_results(Path(out), "study", files)
-    findings = [results[name].finding for name in ("outcomes", "severity", "aetiology", "change") if name in results]
+    findings = [results[name].finding for name in _HEADLINES if name in results]
     findings.insert(0, adjustment_statement(cohort))
     return Study(Path(out), overview(cohort), found_tables, list(filter(None, findings)), left_out, methods)
 

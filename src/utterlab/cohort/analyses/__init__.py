@@ -2,13 +2,24 @@
 
 from collections.abc import Callable
 
-from utterlab.cohort.analyses import aetiology, backbones, change, groups, languages, outcomes, robustness, severity
+from utterlab.cohort.analyses import (
+    aetiology,
+    backbones,
+    change,
+    groups,
+    languages,
+    outcomes,
+    primary,
+    robustness,
+    severity,
+)
 from utterlab.cohort.results import Result
 from utterlab.cohort.selection import Cohort
 
 Analysis = Callable[[Cohort], Result]
 
 SECTIONS: dict[str, dict[str, Analysis]] = {
+    "Primary measure": {"Differences between groups": primary.primary_effect},
     "Speakers": {
         "Demographics": groups.demographics,
         "Values in each group": groups.descriptives,
@@ -60,6 +71,7 @@ SECTIONS: dict[str, dict[str, Analysis]] = {
 
 # Those with a row or a column for each measure. Where adjusted d-primes lead, their files hold the raw ones too.
 BY_MEASURE = (
+    primary.primary_effect,
     groups.descriptives,
     groups.adjusted,
     groups.mixed_model,

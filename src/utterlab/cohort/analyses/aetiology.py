@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from utterlab.cohort.analyses.confounding import confounding
-from utterlab.cohort.results import Result, aetiology_test, column, need, split, title
+from utterlab.cohort.results import Result, aetiology_test, counted, describe_p, need, split, title, with_holm
 from utterlab.cohort.selection import HEALTHY, Cohort
 from utterlab.corpus.settings import SEVERITIES
-from utterlab.stats.effects import cohens_d, holm
-from utterlab.stats.ranks import FEWEST_IN_A_GROUP, mann_whitney
+from utterlab.stats.effects import cohens_d
+from utterlab.stats.ranks import FEWEST_IN_A_GROUP, kruskal, mann_whitney
 from utterlab.stats.resampling import GroupMeans
 
-_TWO_GROUPS = f"two aetiologies, or controls and patients, with {FEWEST_IN_A_GROUP} measured speakers each"
+TWO_GROUPS = f"two aetiologies, or controls and patients, with {FEWEST_IN_A_GROUP} measured speakers each"
 _EXECUTION_GROUP = ("cerebral_palsy", "down_syndrome", "stroke")
 
 
@@ -23,23 +23,41 @@ def grouped(cohort: Cohort) -> pd.DataFrame:
 
 def aetiology(cohort: Cohort) -> Result:
     table = _tests(cohort, cohort.speakers)
-    need(len(table), _TWO_GROUPS)
-    table["size"] = pd.cut(table.epsilon_squared, [-np.inf, 0.06, 0.14, np.inf], labels=["small", "medium", "large"])
+    need(len(table), TWO_GROUPS)
+    sizes = pd.cut(table.epsilon_squared, [-np.inf, 0.06, 0.14, np.inf], labels=["small", "medium", "large"])
+    table.insert(table.columns.get_loc("holm_family"), "size", sizes)
     left_out = sorted(set(cohort.speakers.aetiology) - {"", *cohort.aetiologies})
     return Result(
         table,
         f"Aetiologies ({', '.join(map(title, cohort.aetiologies))}) were compared by the Kruskal-Wallis test, with "
         "ε² = (H − k + 1) / (N − k) and Holm’s correction across measures.",
-        f"{(table.p_holm < 0.05).sum()} of {len(table)} measures differ among groups after correction."
-        + (f" Left out: {', '.join(map(title, left_out[:10]))}." if left_out else ""),
+        _describe_tests(cohort, table) + (f" Left out: {', '.join(map(title, left_out[:10]))}." if left_out else ""),
         confounding(grouped(cohort), "aetiology"),
     )
 
 
+def _describe_tests(cohort: Cohort, table: pd.DataFrame) -> str:
+    """The primary measure stands alone. A count of the others is given only if any of them could have passed."""
+    primary = [
+        f"{title(row.feature)} across all {row.k} groups: ε² = {row.epsilon_squared:.2f}, {describe_p(row.p)}."
+        for row in table[(table.feature == cohort.primary) & (table.k > 2)].itertuples()
+    ]
+    measures, passed = counted(len(table), "measure"), (table.p_holm < 0.05).sum()
+    if passed:
+        return " ".join([*primary, f"Groups differ on {passed} of the {measures}, with Holm’s correction across them."])
+    sizes = grouped(cohort).aetiology.value_counts()
+    apart = np.split(np.arange(float(sizes.sum())), sizes.cumsum().to_numpy()[:-1])
+    if kruskal(apart).p * len(table) >= 0.05:
+        verdict = f"Groups so small cannot pass Holm’s correction across {measures}, however far apart they lie."
+    else:
+        verdict = f"No difference passes Holm’s correction across {measures}, which does not show that there is none."
+    return " ".join([*primary, verdict])
+
+
 def _tests(cohort: Cohort, speakers: pd.DataFrame) -> pd.DataFrame:
     rows = [{"feature": name, **aetiology_test(cohort, speakers, name)._asdict()} for name in cohort.measures]
-    table = pd.DataFrame(rows).dropna(subset="h")
-    return table.assign(p_holm=holm(column(table, "p")))
+    table = with_holm(pd.DataFrame(rows).dropna(subset="h"), "measure")
+    return table[[*rows[0], "p_holm", "holm_family"]]
 
 
 def aetiology_pairs(cohort: Cohort) -> Result:
@@ -58,10 +76,9 @@ def aetiology_pairs(cohort: Cohort) -> Result:
             for a, b in pairs
             if np.isfinite((test := mann_whitney(groups[a], groups[b])).p)
         ]
-    need(rows, _TWO_GROUPS)
+    need(rows, TWO_GROUPS)
     table = pd.DataFrame(rows)
-    planned = table.p.where(table.second.isin(cohort.aetiologies))
-    table.insert(6, "p_holm", planned.groupby(table.feature).transform(lambda p: holm(p.to_numpy())))
+    table = with_holm(table, "pair", within="feature", tested=table.second.isin(cohort.aetiologies))
     return Result(
         table,
         "Pairs were compared by Cohen’s d and the Mann-Whitney test with its rank-biserial correlation, both positive "
@@ -76,7 +93,7 @@ def aetiology_profiles(cohort: Cohort) -> Result:
     means = groups.mean().where(groups.count() >= FEWEST_IN_A_GROUP).reindex(cohort.aetiologies)
     need(HEALTHY in means.index, f"{FEWEST_IN_A_GROUP} controls")
     ratios = (means / means.loc[HEALTHY].where(means.loc[HEALTHY] > 0)).drop(HEALTHY).dropna(how="all")
-    need(len(ratios), _TWO_GROUPS)
+    need(len(ratios), TWO_GROUPS)
     return Result(
         ratios.reset_index(),
         "Each aetiology’s mean was divided by the controls’ mean.",
@@ -93,9 +110,11 @@ def aetiology_matched(cohort: Cohort) -> Result:
         parts[-1].insert(0, "severity", SEVERITIES[int(level)])
     need(sum(map(len, parts)), f"two aetiologies with {FEWEST_IN_A_GROUP} measured speakers each at one severity")
     table = pd.concat(parts, ignore_index=True)
+    table["holm_family"] = table.pop("holm_family")
     return Result(
         table,
-        "The comparison was repeated among speakers with the same severity label.",
+        "The comparison was repeated among speakers with the same severity label, with Holm’s correction across "
+        "the measures of each level.",
         cautions=confounding(grouped(cohort).query("severity > 0"), "aetiology"),
         shown=table[table.feature == cohort.primary].drop(columns="feature"),
     )

@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from utterlab.cohort.analyses.languages import NEAR_ONE
 from utterlab.cohort.results import Result, aetiology_test, column, headline_and_gradient, need, title, with_headlines
@@ -13,6 +14,8 @@ from utterlab.profiling.columns import CONSONANT_DPRIMES, DPRIMES
 from utterlab.stats.effects import cosines, permutation_p
 from utterlab.stats.ranks import FEWEST_IN_A_GROUP, FEWEST_TO_CORRELATE, spearman
 from utterlab.stats.resampling import GroupMeans, interval
+
+_FEWEST_TO_RESAMPLE = 20  # with fewer, the bootstrap's interval for a mean is too narrow
 
 
 def _with_two(cohort: Cohort) -> Cohort:
@@ -51,15 +54,25 @@ def backbone_gradients(cohort: Cohort) -> Result:
     cohort, rows = cohort.across_backbones, []
     for name, speakers in cohort.backbones.items():
         for level, values in speakers.dropna(subset=cohort.primary).groupby("severity")[cohort.primary]:
-            means = GroupMeans(values.to_numpy()[:, None], np.zeros(len(values), int), 1)
-            is_enough = len(values) >= FEWEST_IN_A_GROUP
-            low, high = (
-                interval(means.bootstrapped(cohort.options.resamples, cohort.rng())) if is_enough else (np.nan, np.nan)
-            )
+            low, high = _interval_of_mean(cohort, values.to_numpy())
             rows.append((name, SEVERITIES[int(level)], values.mean(), low, high, len(values)))
     table = pd.DataFrame(rows, columns=["backbone", "severity", "mean", "low", "high", "n"])
     need(table.severity.nunique() > 1, f"speakers with a {title(cohort.primary)} at two levels of severity")
-    return Result(table, "Intervals for each level’s mean came from resampling its speakers.")
+    return Result(
+        table,
+        "Intervals for each level’s mean came from resampling its speakers, or with fewer than "
+        f"{_FEWEST_TO_RESAMPLE} from Student’s t.",
+    )
+
+
+def _interval_of_mean(cohort: Cohort, values: np.ndarray) -> tuple[float, float]:
+    if len(values) < FEWEST_IN_A_GROUP:
+        return np.nan, np.nan
+    if len(values) < _FEWEST_TO_RESAMPLE:
+        half = stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
+        return values.mean() - half, values.mean() + half
+    means = GroupMeans(values[:, None], np.zeros(len(values), int), 1)
+    return interval(means.bootstrapped(cohort.options.resamples, cohort.rng()))
 
 
 def backbone_cosines(cohort: Cohort) -> Result:

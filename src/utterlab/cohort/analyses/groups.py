@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import chi2_contingency
 
 from utterlab.cohort.adjustment import lacks_adjusted
 from utterlab.cohort.analyses.aetiology import grouped
@@ -11,6 +10,7 @@ from utterlab.cohort.design import covariates, effects, indicators, time_terms
 from utterlab.cohort.results import Result, need, split, title
 from utterlab.cohort.selection import Cohort, in_order
 from utterlab.corpus.settings import SEVERITIES
+from utterlab.stats.permutation import association_p
 from utterlab.stats.ranks import FEWEST_IN_A_GROUP, FEWEST_TO_CORRELATE, kruskal
 
 
@@ -33,7 +33,8 @@ def demographics(cohort: Cohort) -> Result:
         findings.append(f"Age across groups: p = {p:.2g} (Kruskal-Wallis).")
     counts = speakers[speakers.sex != ""].groupby(["aetiology", "sex"]).size().unstack(fill_value=0)
     if min(counts.shape) > 1:
-        findings.append(f"Sex across groups: p = {chi2_contingency(counts).pvalue:.2g} (chi-squared).")
+        p, test = association_p(counts.to_numpy())
+        findings.append(f"Sex across groups: p = {p:.2g} ({test}).")
     return Result(table, "", " ".join(findings), shown=table.loc[:, (table.fillna(0) != 0).any()])
 
 
@@ -96,7 +97,7 @@ def mixed_model(cohort: Cohort) -> Result:
         table,
         "All visits, tasks and conditions entered a linear mixed model with a random intercept for each speaker, "
         "fitted by REML with between-within degrees of freedom, adjusting for "
-        f"{table.adjusted_for.iloc[0] or 'nothing else'}.",
+        f"{table.adjusted_for.iloc[0] or 'nothing else'}, with Holm’s correction across the measures of each term.",
         f"A group’s term is its difference from {title(cohort.aetiologies[0])} at the start; a term with × is how much "
         "more that group moves than they do."
         if has_groups

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from utterlab.cohort.results import Result, column, correlations, describe_correlation, need
+from utterlab.cohort.results import INTERVALS_OF_RHO, Result, column, correlations, describe_correlation, need
 from utterlab.cohort.selection import Cohort
 from utterlab.profiling.columns import MEASURES
 from utterlab.stats.ranks import FEWEST_TO_CORRELATE, partial_spearman, spearman
@@ -21,9 +21,9 @@ def outcomes(cohort: Cohort) -> Result:
         score, tokens = column(speakers, f"outcome:{name}"), column(speakers, "n_phones")
         table = correlations(cohort, f"outcome:{name}")
         table.insert(0, "outcome", name)
-        parts.append(
-            table.assign(rho_given_tokens=[partial_spearman(column(speakers, f), score, tokens) for f in table.feature])
-        )
+        given_tokens = [partial_spearman(column(speakers, measure), score, tokens) for measure in table.feature]
+        table.insert(table.columns.get_loc("holm_family"), "rho_given_tokens", given_tokens)
+        parts.append(table)
         findings.append(describe_correlation(table, cohort.primary, name))
         if not len(table):
             cautions.append(f"Too few measured speakers have a value for {name}.")
@@ -32,8 +32,8 @@ def outcomes(cohort: Cohort) -> Result:
     need(sum(map(len, parts)), f"{FEWEST_TO_CORRELATE} measured speakers with values of the outcome that vary")
     return Result(
         pd.concat(parts, ignore_index=True),
-        f"Each measure was related to {', '.join(cohort.options.outcomes)} by Spearman’s ρ, with bootstrap "
-        "intervals and Holm’s correction, and again with the token count partialled out.",
+        f"Each measure was related to {', '.join(cohort.options.outcomes)} by Spearman’s ρ, with {INTERVALS_OF_RHO} "
+        "and Holm’s correction across the measures of each outcome, and again with the token count partialled out.",
         " ".join(findings),
         cautions,
     )

@@ -4,7 +4,16 @@ import numpy as np
 import pandas as pd
 
 from utterlab.cohort.analyses.confounding import confounding
-from utterlab.cohort.results import Result, column, correlations, describe_correlation, falls, need, severity_rho
+from utterlab.cohort.results import (
+    INTERVALS_OF_RHO,
+    Result,
+    column,
+    correlations,
+    describe_correlation,
+    falls,
+    need,
+    severity_rho,
+)
 from utterlab.cohort.selection import Cohort
 from utterlab.corpus.settings import SEVERITIES
 from utterlab.stats.effects import pool_correlations
@@ -19,8 +28,7 @@ def severity(cohort: Cohort) -> Result:
     return Result(
         table,
         "Severity was coded from 0 (control) to 3 (severe) and related to each measure by Spearman’s ρ, with "
-        "percentile intervals from resampling speakers (within quartiles of token count, given 20 or more) and Holm’s "
-        "correction across measures.",
+        f"{INTERVALS_OF_RHO} and Holm’s correction across measures.",
         describe_correlation(table, cohort.primary, "severity"),
         confounding(cohort.speakers.dropna(subset="severity"), "severity"),
     )
