@@ -76,3 +76,28 @@ def test_any_subset_of_columns_with_holes_gives_a_report(tmp_path, seed, monkeyp
     rest = table.drop(columns=list(kept)).sample(frac=rng.choice([0.3, 0.9, 1]), axis=1, random_state=seed)
     result = run(kept.join(rest.mask(rng.random(rest.shape) < rng.choice([0, 0.1, 0.6]))), tmp_path)
     assert result.tables["demographics"].n.sum() == table.speaker_id.nunique() and all(result.left_out.values())
+
+
+@pytest.mark.parametrize(
+    ("option", "note"),
+    [
+        ({"retest_sd": 0.3}, "--retest-sd was not used: it needs a speaker with two visits"),
+        ({"outcome": "site"}, "--outcome was not used"),
+        ({"covariate": ["site", "age"]}, "--covariate site was not used: it does not vary"),
+        ({"aetiology": ["healthy", "stroke"]}, "Stroke cannot be compared"),
+        ({"same_speakers": True}, "--same-speakers was not used"),
+    ],
+)
+def test_an_option_with_no_use_is_named(tmp_path, caplog, option, note):
+    table = pd.DataFrame({"aetiology": ["HC", "PD"] * 5 + ["stroke"], "speech_rate": range(11), "site": 1})
+    run(table.assign(age=table.index**2), tmp_path, **option)
+    (message,) = caplog.messages
+    assert note in message
+
+
+def test_one_patients_page_leads_with_their_course_and_lists_each_visit(tmp_path):
+    table = pd.DataFrame({"speaker_id": "a", "visit": ["initial", "final"], "composite": [4, 2]})
+    page = (run(table, tmp_path).out / "report.html").read_text("utf-8")
+    assert re.findall("<h2>(.*?)</h2>", page)[0] == "Change over time"
+    assert re.findall(r">Value · (\w+)<", page) == ["initial", "final"]
+    assert "Results describe groups" not in page

@@ -38,6 +38,8 @@ def declining(labels, **columns):
         "治疗前|治疗后",
         "V1|V2|V10",
         "T0|T1|T2",
+        "V2 ON|V10 ON",
+        "week6|6months",
         "1|2.0|visit 3",
         "visit-2|visit-10",
         "baseline|V1|V2|final",

@@ -98,6 +98,8 @@ def pairs_of_profiles(table: pd.DataFrame, cohort: Cohort) -> Figure | None:
         axes.legend(loc="upper center", ncols=2, fontsize=7, columnspacing=0.8, handletextpad=0.4).set_in_layout(False)
         axes.set(xlim=(-1.9 * reach, 1.9 * reach), ylim=(-1.4 * reach, 1.9 * reach), aspect="equal")
         axes.set_axis_off()
+    if cohort.is_adjusted:
+        figure.suptitle("Adjusted d′", size=8)
     return figure
 
 
@@ -203,6 +205,7 @@ def all_courses(table: pd.DataFrame, cohort: Cohort) -> Figure | None:
         )
     axes.set(xlabel="Days since the first visit" if is_dated else "Visit", ylabel=title(cohort.primary))
     axes.locator_params("x", integer=True)
+    axes.set_ylim(min(0, axes.get_ylim()[0]), 1.05 * axes.get_ylim()[1])  # or any change at all would fill the plot
     figure.legend(loc="outside right upper")
     return figure
 

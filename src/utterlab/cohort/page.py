@@ -28,6 +28,8 @@ _WORDS |= {
     "normalised r p": "p",
     "cosine p": "p",
 }
+_HEADLINE_NAMES = {"rho": "severity_rho", "epsilon_squared": "aetiology_epsilon_squared"}
+_HEADLINE_NAMES |= {"raw_rho": "rho_before", "raw_epsilon_squared": "epsilon_squared_before"}
 _SYMBOLS = ("p", "n", "d", "k", "r")
 
 
@@ -81,7 +83,7 @@ def _grid(table: pd.DataFrame) -> list[list[Cell]]:
     """Headings, then rows. An interval's two ends share a cell, and a column with nothing in it is left out."""
     columns: list[list[Cell]] = []
     if "aetiology_p" in table:
-        table = table.rename(columns={"rho": "severity_rho", "epsilon_squared": "aetiology_epsilon_squared"})
+        table = table.rename(columns=_HEADLINE_NAMES)
     table, holm_heading = _with_family_named(table)
     for name in table.dropna(axis=1, how="all"):
         heading = holm_heading if name == "p_holm" else _heading(name)

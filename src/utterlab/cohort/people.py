@@ -1,5 +1,6 @@
 """Who is who across tables."""
 
+import logging
 from collections.abc import Sequence
 from itertools import combinations
 
@@ -9,6 +10,7 @@ from utterlab.cohort.visits import occasions, visit_names
 from utterlab.corpus.matching import id_key
 from utterlab.errors import UtterlabError
 
+_log = logging.getLogger(__name__)
 SETUP = ["method", "backbone", "layer"]
 _SITTING = ["person", "visit", "date", "task", "condition", "language", "reference", *SETUP]
 
@@ -19,6 +21,8 @@ def with_people(rows: pd.DataFrame, same_speakers: bool | None, visit_order: Seq
     if same_speakers is None:
         _refuse_if_unclear(rows)
     if same_speakers:
+        if rows.groupby("id").dataset.nunique().max() < 2:
+            _log.warning("--same-speakers was not used: no speaker's name is in two datasets")
         rows["visit"] = rows.visit.mask(rows.visit == "", rows.dataset)
     rows["person"] = rows.groupby(["id"] if same_speakers else ["dataset", "id"]).ngroup()
     rows = rows.drop_duplicates([column for column in rows if column not in ("place", "table", "speaker", "origin")])

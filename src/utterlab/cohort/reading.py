@@ -23,7 +23,8 @@ _FIXED_TOKEN = tuple(f"{name}_{budget}" for name in ("composite", *CONSONANT_DPR
 _INTERVALS = tuple(f"{name}_{end}" for name in ("composite", *DPRIMES) for end in ("low", "high"))
 _ADJUSTED = tuple(name + end for name in ADJUSTED.values() for end in ("", "_low", "_high"))
 _COUNTS = ("n_phones", "n_utterances", "n_skipped", "layer")
-_FRACTIONS = (*TITLES, *_FIXED_TOKEN, *_INTERVALS, "snr_db", "clipped_share", "decay_db_per_s", *BAND_LEVELS)
+_CONDITIONS = ("snr_db", "clipped_share", "decay_db_per_s", *BAND_LEVELS)
+_FRACTIONS = (*TITLES, *_FIXED_TOKEN, *_INTERVALS, *_CONDITIONS, "composite_healthy_mean")
 _LABELS = ("group", "is_control", "aetiology", "severity", "severity_source", "language", "sex", "date", "age")
 _TEXTS = (
     "speaker",

@@ -122,6 +122,7 @@ def select(rows: pd.DataFrame, options: Options) -> Cohort:
         raise UsageError(f"no rows have that --method, --backbone and --reference. There are: {', '.join(sets)}")
 
     comparable = {label: _one_reference_each(part, options.reference) for label, part in sets.items()}
+    _check_choices(comparable[name], options)  # the rows that had the task or aetiology may be of another setup
     comparable, notes = with_one_definition(comparable)
     cohort = Cohort(comparable, options, leads_with_adjusted(comparable[name], options.primary), notes)
     if not cohort.measures or cohort.primary not in cohort.measures:
@@ -210,7 +211,7 @@ def _notes(name: str, other_sets: int, chosen: pd.DataFrame, rows: pd.DataFrame,
         )
     if lost := rows.person.nunique() - len(speakers):
         notes.append(f"{lost} speakers did another task than the rest and are left out of comparisons; see --task")
-    if rows.person.duplicated().any():
+    if rows.person.duplicated().any() and len(speakers) > 1:
         notes.append(
             "some speakers have several rows. Each counts once, by their first measured visit in the task that most "
             "did, except in the mixed model and in change over time"

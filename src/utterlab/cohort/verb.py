@@ -16,10 +16,12 @@ from utterlab.cohort.people import with_people
 from utterlab.cohort.reading import read_profiles, table_path
 from utterlab.cohort.results import Result, UnsupportedError, with_raw
 from utterlab.cohort.selection import Cohort, Options, select
+from utterlab.cohort.unused import unused_options
 from utterlab.corpus.settings import known_label
 from utterlab.errors import UsageError, require_within
-from utterlab.files import as_list, check_results, format_csv, write_results
+from utterlab.files import as_list, format_csv
 from utterlab.jobs import Workers
+from utterlab.outputs import Outputs
 from utterlab.report.figures import figure_files, figure_style
 
 _log = logging.getLogger(__name__)
@@ -69,7 +71,7 @@ def study(
         outcomes, covariates, groups, primary, method, backbone, reference, task, retest_sd, resamples, seed
     )
     _check(options, paths := as_list(tables))
-    check_results(Path(out), "study", ["report.html"])
+    outputs = Outputs.claim(out, "study", ["report.html"], paths)
     rows, notes = read_profiles(
         list(map(table_path, paths)), Path(settings) if settings else None, options.outcomes, options.covariates
     )
@@ -77,8 +79,6 @@ def study(
         visit_order = visit_order.split(",") if visit_order else ()
     cohort = select(with_people(rows, same_speakers, visit_order), options)
     notes += cohort.notes
-    for note in notes:
-        _log.warning(note)
 
     analyses = [analysis for section in SECTIONS.values() for analysis in section.values()]
     with Workers(1, progress=progress) as workers:
@@ -87,12 +87,16 @@ def study(
     results = {name: found for name, found in attempts.items() if isinstance(found, Result)}
     left_out = {name: found for name, found in attempts.items() if isinstance(found, str) and found}
 
+    notes += unused_options(cohort, results, left_out)
+    for note in notes:
+        _log.warning(note)
+
     found_tables = {name: with_raw(result) for name, result in results.items()}
     methods = methods_paragraph(cohort, results.values())
     files = {f"{name}.csv": _csv(table) for name, table in found_tables.items()} | _figures(cohort, results)
     files["methods.txt"] = f"{methods}\n".encode()
     files["report.html"] = render_report(cohort, results, left_out, files, notes, methods).encode()
-    write_results(Path(out), "study", files)
+    outputs.write_all(files)
     findings = [results[name].finding for name in _HEADLINES if name in results]
     findings.insert(0, adjustment_statement(cohort))
     return Study(Path(out), overview(cohort), found_tables, list(filter(None, findings)), left_out, methods)

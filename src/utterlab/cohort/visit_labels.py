@@ -6,7 +6,6 @@ import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -104,11 +103,15 @@ def _date(label: str, numbers: Sequence[float], words: Sequence[str], date_order
 
 
 def _is_quantity(tokens: Sequence[str | float], others: Sequence[str]) -> bool:
-    """Such as `50 mg` or `130 Hz`."""
+    """Such as `50 mg` or `DBS 130 Hz`, but not `V1 ON`."""
     return any(
-        isinstance(token, float) and following in others and following not in _words().days
-        for token, following in pairwise(tokens)
+        isinstance(token, float) and after in others and after not in _words().days and not _is_counter(before)
+        for before, token, after in zip(["", *tokens], tokens, tokens[1:], strict=False)
     )
+
+
+def _is_counter(word: str | float) -> bool:
+    return word in _words().neutral or word in _words().days
 
 
 def _stage(word: str) -> Span | None:

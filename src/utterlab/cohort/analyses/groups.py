@@ -47,7 +47,18 @@ def descriptives(cohort: Cohort) -> Result:
     ]
     table = pd.DataFrame(rows, columns=["aetiology", "feature", "mean", "sd", "median", "q1", "q3", "n"])
     need(len(table), "a measured speaker")
+    if len(cohort.speakers) == 1:
+        return Result(table, "", shown=_each_sitting(cohort))
     return Result(table, "", shown=table if table.aetiology.nunique() == 1 else table[table.feature == cohort.primary])
+
+
+def _each_sitting(cohort: Cohort) -> pd.DataFrame:
+    """One speaker's values, which say more than their mean and quartiles."""
+    labels = cohort.rows[["visit", "date", "task", "condition", "language"]]
+    varying = labels.loc[:, labels.nunique() > 1].to_numpy()
+    headings = [" · ".join(["Value", *filter(None, dict.fromkeys(row))]) for row in varying]
+    values = cohort.rows[cohort.measures].set_axis(headings)
+    return values[~values.index.duplicated()].T.reset_index(names="feature")
 
 
 def unadjusted(cohort: Cohort) -> Result:
