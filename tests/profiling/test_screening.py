@@ -24,10 +24,6 @@ def test_the_wrong_language_gives_no_score(cohort, tmp_path):
         utterlab.profile(cohort / "control-1", tmp_path, language="de")
 
 
-# Cutting so little speech at other places moves a d-prime by up to 13%. The examiner's own is three times as high.
-RECUT = 0.2
-
-
 def interleaved(first, second):
     return [clip for pair in zip(first, second, strict=False) for clip in pair]
 
@@ -39,7 +35,9 @@ def test_an_examiner_outside_the_transcript_is_not_measured(cohort, tmp_path):
     alone, mixed = utterlab.profile(tmp_path / "in", tmp_path / "out").rows
     for name in ("n_phones", "speech_rate", "pitch_median_hz"):
         assert mixed[name] == pytest.approx(alone[name], rel=0.1)
-    assert mixed["voicing_dprime"] == pytest.approx(alone["voicing_dprime"], rel=RECUT)
+    # One contrast from six sentences: over six seeds of the speech, the ratio of these two had a mean of 1.03 and an SD
+    # of 0.09, and each value's own 95% interval reached 29% or more above it.
+    assert mixed["voicing_dprime"] == pytest.approx(alone["voicing_dprime"], rel=0.2)
     assert mixed["pause_rate"] < alone["pause_rate"] and (tmp_path / "out/turns/mixed/a.TextGrid").exists()
 
 
@@ -51,7 +49,7 @@ def test_a_repetition_task_is_skipped_until_the_user_names_the_participant(demo,
     turns = tmp_path / "out/turns/s/s.TextGrid"
     write(turns, turns.read_text("utf-8").replace("voice 2", "participant"))
     (row,) = utterlab.profile(path, tmp_path / "out").rows
-    assert row["composite"] == pytest.approx(by_speaker(demo)["severe"]["composite"], rel=RECUT)
+    assert row["composite"] == pytest.approx(by_speaker(demo)["severe"]["composite"], rel=0.1)
 
 
 def test_real_dysarthria_with_a_healthy_speaker_between(data, tmp_path):
