@@ -40,7 +40,7 @@ def declining(labels, **columns):
         "T0|T1|T2",
         "V2 ON|V10 ON",
         "week6|6months",
-        "1|2.0|visit 3",
+        "1|2|visit 3",
         "visit-2|visit-10",
         "baseline|V1|V2|final",
         "IV|V|IX|X",
@@ -109,6 +109,10 @@ def test_dates_overrule_labels_and_labels_fill_in_for_dates(load):
     assert load(partly, visit_order=["a", "FINAL"]).rows.visit.tolist() == ["B", "A", "final"]
     one_missing = declining(["pre", "post"], date=["", "2026-02-01"])
     assert load(one_missing).rows.visit.tolist() == ["pre", "post"]
+
+
+def test_a_spreadsheets_visit_numbers(load):
+    assert load(declining(["1.0", "2,00", "2.5"])).rows.visit.tolist() == ["1", "2", "2.5"]
 
 
 def test_speakers_with_one_visit_each_need_no_order(load):

@@ -13,6 +13,7 @@ from utterlab.corpus.table import is_missing
 from utterlab.errors import UsageError, UtterlabError
 
 _Visit = tuple[str, str]  # its date and its label; either may be empty
+_SPREADSHEET_ZERO = re.compile(r"(?<=\d)[.,]0{1,2}$")
 
 
 def visit_names(rows: pd.DataFrame) -> pd.Series:
@@ -21,7 +22,7 @@ def visit_names(rows: pd.DataFrame) -> pd.Series:
     keys = {label: _key(label) for label in labels if not is_missing(label)}
     if "voor" in keys.values():  # beside it, "na" is Dutch for "after"
         keys |= {label: "na" for label in labels if label.casefold() == "na"}
-    spellings = {key: label for label, key in keys.items()}
+    spellings = {key: _SPREADSHEET_ZERO.sub("", label) for label, key in keys.items()}
     names = rows.visit.map({label: spellings[keys[label]] if label in keys else "" for label in labels})
     return names.mask(names == "", rows.date)
 
@@ -49,7 +50,7 @@ def by_stage(labels: Iterable[str]) -> list[str]:
 
 
 def _key(label: str) -> str:
-    return re.sub(r"(?<![\d.])0+(?=\d)|(?<=\d)[.,]0$", "", " ".join(label.casefold().split()))
+    return re.sub(r"(?<![\d.])0+(?=\d)", "", _SPREADSHEET_ZERO.sub("", " ".join(label.casefold().split())))
 
 
 class _Order:
