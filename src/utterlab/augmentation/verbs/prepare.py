@@ -10,15 +10,18 @@ from utterlab.augmentation.conditioning import conditioned
 from utterlab.augmentation.examples import transcribed
 from utterlab.augmentation.making import Job, Made, Row, clip_files, run_jobs
 from utterlab.augmentation.manifests import exports, manifest
-from utterlab.corpus.audio import load_speech
+from utterlab.corpus.audio import within_turns
 from utterlab.corpus.skipping import no_result, skipped_csv
 from utterlab.corpus.types import Skipped, Utterance
 from utterlab.errors import UnusableFileError, UsageError, refuse_unused, require_within
 from utterlab.files import digest
 from utterlab.jobs import Workers
 from utterlab.outputs import Outputs
+from utterlab.phones.languages import Language
+from utterlab.profiling.channels import load_participant
 from utterlab.profiling.run import start_run
 
+_CLIP_VERSION = 2  # raise it when the clips change; older ones are then made again
 _DESCRIBING = ("dataset", "visit", "task", "group", "aetiology", "severity", "date", "age", "sex")
 
 
@@ -58,7 +61,7 @@ def prepare(
     outputs = Outputs.claim_alone(out, "prepare", [corpus])
     pool.stay_here_if(run.is_under(2 if denoise else 30))
     with pool:
-        jobs = [_job(utterance, loudness, high_pass, denoise) for utterance in utterances]
+        jobs = [_job(u, run.languages[u.sitting.language], loudness, high_pass, denoise) for u in utterances]
         rows, failed = run_jobs(jobs, outputs, pool, "Preparing")
     skipped += [*run.corpus.skipped, *(Skipped(row["source"], row["reason"]) for row in failed)]
     if not rows:
@@ -81,21 +84,24 @@ def _sizes(subsets: str | Sequence[int]) -> list[int]:
     return list(map(int, sizes))
 
 
-def _job(u: Utterance, loudness: float, high_pass: float, denoise: bool) -> Job:
+def _job(u: Utterance, language: Language, loudness: float, high_pass: float, denoise: bool) -> Job:
     """The id follows from the clip's place in the corpus alone, so adding others does not change it."""
     name = digest(u.sitting.speaker, u.file, u.id)[:16]
     sitting = u.sitting
     stamp = u.audio.stat()
     fields = {key: getattr(sitting, key) for key in ("speaker", "language", *_DESCRIBING)} | dict(sitting.scores)
-    key = digest(stamp.st_size, stamp.st_mtime_ns, u.text, u.turns, u.channel, loudness, high_pass, denoise)
-    return Job(
-        f"c{name}", key, fields | {"source": u.file}, partial(_clip, f"c{name}", u, loudness, high_pass, denoise)
+    key = digest(
+        _CLIP_VERSION, stamp.st_size, stamp.st_mtime_ns, u.text, u.turns, u.channel, loudness, high_pass, denoise
     )
+    make = partial(_clip, f"c{name}", u, language, loudness, high_pass, denoise)
+    return Job(f"c{name}", key, fields | {"source": u.file}, make)
 
 
-def _clip(name: str, utterance: Utterance, loudness: float, high_pass: float, denoise: bool) -> Iterator[Made]:
+def _clip(
+    name: str, utterance: Utterance, language: Language, loudness: float, high_pass: float, denoise: bool
+) -> Iterator[Made]:
     try:
-        samples = load_speech(utterance).samples
+        samples = within_turns(load_participant(utterance, language), utterance.turns).samples
         yield Made(name, utterance.text, conditioned(samples, loudness, high_pass, denoise=denoise))
     except (UnusableFileError, OSError) as error:
         yield Made(name, utterance.text, None, reason=str(error))
