@@ -1,15 +1,20 @@
-"""The policy itself, on commands that need no model. `test_outputs_of_commands` has the others."""
+"""The one policy for outputs: by itself, and then in each command."""
 
 import json
 import os
 import shutil
+from functools import partial
+from unittest.mock import Mock
 
 import pytest
+import soundfile
 from makers import clips, read_csv, tone, write
 
 import utterlab
+from utterlab.corpus.reader import read_corpus
 from utterlab.errors import InterruptedRunError, UtterlabError
 from utterlab.files import digest
+from utterlab.jobs import Workers
 from utterlab.outputs import Outputs, derived_files, drop_work, work_folder
 
 
@@ -71,8 +76,8 @@ def test_a_death_in_mid_write_leaves_no_trace_and_no_false_edit(tmp_path, monkey
     outputs = Outputs.claim(tmp_path, "study")
     outputs.write("anna/a.csv", "old")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("pathlib.Path.replace", lambda *_: (_ for _ in ()).throw(KeyboardInterrupt))
-        patch.setattr("pathlib.Path.unlink", lambda *_, **__: None)
+        patch.setattr("pathlib.Path.replace", Mock(side_effect=KeyboardInterrupt))
+        patch.setattr("pathlib.Path.unlink", Mock())
         outputs.write("anna/a.csv", "new")
     assert len(list((tmp_path / "anna").iterdir())) == 2
     outputs.write_all({})
@@ -153,3 +158,148 @@ def test_lists_of_version_1_lose_no_edit_and_reach_nothing_outside(tmp_path):
     Outputs.claim(out, "study").write_all(dict.fromkeys(("a.csv", "report.html", "methods.txt"), "new"))
     assert sorted(contents(out).values()) == ["new", "new", "new", "old a.csv", "old methods.txt"]
     assert (tmp_path / "outside.txt").exists()
+
+
+FOLDER_COMMANDS = {
+    "profile": utterlab.profile,
+    "align": utterlab.align,
+    "metrics": utterlab.metrics,
+    "voice prepare": utterlab.voice_prepare,
+    "prepare": utterlab.prepare,
+    "augment": partial(utterlab.augment, recipe="speed"),
+}
+
+
+@pytest.fixture(scope="module")
+def two_speakers(tmp_path_factory):
+    root = tmp_path_factory.mktemp("speakers")
+    for name, text in (
+        ("annabel", "My neighbour cooks mushroom soup."),
+        ("bob", "Nine small boats sank in the storm."),
+    ):
+        speech = utterlab.speak(text, voice="female")
+        (root / name).mkdir()
+        soundfile.write(root / name / "a.wav", speech.samples, speech.sample_rate)
+        write(root / name / "a.txt", text)
+    return root
+
+
+@pytest.fixture
+def corpus(two_speakers, tmp_path):
+    return shutil.copytree(two_speakers, tmp_path / "in")
+
+
+@pytest.mark.parametrize("command", FOLDER_COMMANDS)
+def test_a_deleted_speaker_leaves_no_trace_and_an_edited_table_is_kept(corpus, tmp_path, command):
+    run, out = partial(FOLDER_COMMANDS[command], corpus, tmp_path / "out", workers=1), tmp_path / "out"
+    away = (corpus / "annabel").rename(tmp_path / "annabel")
+    run()
+    without = set(out.rglob("*"))
+    away.rename(corpus / "annabel")
+    run()
+    assert traces(out, "annabel")
+    shutil.rmtree(corpus / "annabel")
+    run()
+    assert not traces(out, "annabel", "mushroom")
+    assert set(out.rglob("*")) == without
+
+    tables = {path: path.read_bytes() for path in out.glob("*.csv")}
+    for path, table in tables.items():
+        write(path, table + b"my note")
+    run()
+    assert {path: path.read_bytes() for path in tables} == tables
+    assert [path.read_bytes()[-7:] for path in out.glob("*-edited-*")] == [b"my note"] * len(tables)
+
+
+@pytest.mark.parametrize("command", FOLDER_COMMANDS)
+def test_no_command_touches_a_users_table(corpus, tmp_path, command):
+    write(tmp_path / "out/skipped.csv", "mine")
+    with pytest.raises(UtterlabError, match="not from `"):
+        FOLDER_COMMANDS[command](corpus, tmp_path / "out")
+    assert [path.read_text() for path in (tmp_path / "out").rglob("*")] == ["mine"]
+
+
+@pytest.mark.parametrize("command", FOLDER_COMMANDS)
+def test_results_inside_a_corpus_are_not_read_and_hide_nothing(corpus, command):
+    before = read_corpus(corpus)
+    out = corpus / ("clips" if command in ("prepare", "augment") else "annabel")
+    FOLDER_COMMANDS[command](corpus / "annabel/a.wav", out, workers=1)
+    assert read_corpus(corpus) == before
+    if out.name == "annabel" and command != "voice prepare":
+        assert [(u.file, u.textgrid) for u in read_corpus(out).utterances] == [("a.wav", None)]
+    if out.name == "clips":
+        assert {u.audio.parents[1] for u in read_corpus(out).utterances} == {out}
+
+
+def test_transcribe_keeps_a_corrected_table_and_a_users_manifest(corpus, tmp_path):
+    heard = tmp_path / "heard.csv"
+    for _ in range(2):
+        utterlab.transcribe(corpus / "bob", heard, workers=1)
+    assert list(contents(tmp_path)) == ["heard.csv"]
+    fresh = heard.read_bytes()
+    write(heard, corrected := fresh.replace(b"boats", b"goats"))
+    utterlab.transcribe(corpus / "bob", heard, workers=1)
+    assert [path.read_bytes() for path in sorted(tmp_path.glob("heard*"))] == [corrected, fresh]
+
+    mine = write(tmp_path / "mine.csv", "file,text\r\nin/bob/a.wav,typed by me\r\n")
+    for given, out in ((corpus, mine), (heard, heard)):
+        with pytest.raises(UtterlabError, match="would be overwritten"):
+            utterlab.transcribe(given, out)
+    assert "typed by me" in mine.read_text()
+
+
+@pytest.mark.parametrize("has_receipts", [True, False])
+@pytest.mark.parametrize("suffix", [".cha", ".TextGrid", ".json", ".wav"])
+def test_speak_keeps_what_was_edited_and_a_corpus_passes_over_it(tmp_path, suffix, has_receipts):
+    utterlab.speak("Good morning", tmp_path / "a.wav", chat=True, textgrid=True)
+    if not has_receipts:
+        shutil.rmtree(tmp_path / ".utterlab")
+    path = tmp_path / f"a{suffix}"
+    write(path, edited := path.read_bytes() + b"\n\n")
+    os.utime(path, (later := path.stat().st_mtime + 60, later))
+    utterlab.speak("Good night", tmp_path / "a.wav")
+    assert [aside.read_bytes() for aside in tmp_path.glob(f"a-edited-*{suffix}")] == [edited]
+    assert "night" in (tmp_path / "a.cha").read_text("utf-8")
+    read = read_corpus(tmp_path)
+    assert [u.audio.name for u in read.utterances] == ["a.wav"]
+    assert not read.skipped
+
+
+def test_a_shorter_text_file_takes_its_lines_along_but_for_an_edited_one(tmp_path):
+    lines, out = write(tmp_path / "lines.txt", "One.\nTwo.\nThree."), tmp_path / "out"
+    utterlab.speak(text_file=lines, out=out, workers=1)
+    utterlab.speak("Said singly", out / "0009.wav")
+    write(out / "0003.txt", "Corrected.")
+    utterlab.speak(text_file=write(lines, "One."), out=out, workers=1)
+    names = ["0001.json", "0001.txt", "0001.wav", "0003.txt", "0009.json", "0009.wav"]
+    assert sorted(path.name for path in out.glob("0*")) == names
+    with pytest.raises(UtterlabError, match="holds an input"):
+        utterlab.speak(text_file=out / "0001.txt", out=out)
+
+
+FILE_COMMANDS = {
+    "transcribe": lambda corpus, out: utterlab.transcribe(corpus, out.with_suffix(".csv"), workers=1),
+    "reference": partial(utterlab.reference, workers=1),
+    "voice fit": partial(utterlab.voice_fit, consent=True, speaker="bob", workers=1),
+    "voice shift": lambda corpus, out: utterlab.voice_shift(base=corpus, target=corpus, out=out, workers=1),
+}
+
+
+@pytest.mark.parametrize("command", FILE_COMMANDS)
+def test_a_run_whose_workers_died_resumes(corpus, tmp_path, monkeypatch, command):
+    mapped = Workers.map
+
+    def dying(workers, function, items, label, *others, **options):
+        results = mapped(workers, function, items, label, *others, **options)
+        if label in ("Transcribing", "Measuring"):
+            raise InterruptedRunError("workers keep being killed")
+        return results
+
+    monkeypatch.setattr(Workers, "map", dying)
+    work = []
+    for _ in range(2):
+        with pytest.raises(InterruptedRunError):
+            FILE_COMMANDS[command](corpus, tmp_path / "out")
+        work.append({path: path.stat().st_mtime_ns for path in tmp_path.glob(".out*/**/*.json")})
+    assert work[0]
+    assert work[1] == work[0]

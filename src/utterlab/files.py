@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from utterlab.errors import UnusableFileError, UsageError, UtterlabError
+from utterlab.errors import InterruptedRunError, UnusableFileError, UtterlabError
 
 Value = TypeVar("Value")
 
@@ -62,38 +62,14 @@ def write_text(path: Path, text: str) -> None:
         temporary.write_bytes(text.encode())
 
 
-def _receipt(out: Path, verb: str) -> Path:
-    return out / WORK_FOLDER / f"{verb}.json"
-
-
-def check_results(out: Path, verb: str, names: Iterable[str]) -> set[Path]:
-    """Refuses if any of these is taken by another file. Returns what this verb wrote here before."""
-    receipt = _receipt(out, verb)
-    earlier = {out / name for name in json.loads(receipt.read_bytes())} if receipt.is_file() else set()
-    if taken := sorted(path for name in names if (path := out / name).exists() and path not in earlier):
-        raise UsageError(f"{taken[0]} is not from `{verb}` and would be overwritten; choose another --out")
-    return earlier
-
-
-def write_results(out: Path, verb: str, files: Mapping[str, bytes | Callable[[], bytes]]) -> None:
-    """Replace what this verb wrote here before, and nothing else."""
-    receipt, earlier = _receipt(out, verb), check_results(out, verb, files)
-    paths = {out / name: data for name, data in files.items()}
-    write_text(receipt, json.dumps(sorted({path.relative_to(out).as_posix() for path in (*earlier, *paths)})))
-    for path, data in paths.items():
-        with replacing(path) as temporary:
-            temporary.write_bytes(data() if callable(data) else data)
-    for path in earlier.intersection(out.rglob("*")).difference(paths):
-        path.unlink()
-    write_text(receipt, json.dumps(sorted(files)))
-
-
 @contextmanager
 def work_folder(out: Path) -> Iterator[Path]:
     """Beside the output. It outlives an interrupted run, which then resumes, but not a finished or refused one."""
     folder = out.with_name(f".{out.name}{WORK_FOLDER}")
     try:
         yield folder
+    except InterruptedRunError:
+        raise
     except UtterlabError:
         shutil.rmtree(folder, ignore_errors=True)
         raise

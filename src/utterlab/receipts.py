@@ -48,15 +48,17 @@ class Receipts:
 
     def add(self, name: str, content: str = "") -> None:
         """Record a checksum. Without one, the file is this command's, but counts as edited."""
-        self.path(name).parent.mkdir(parents=True, exist_ok=True)
-        with self.path(name).open("a", encoding="ascii") as file:
-            file.write(f"\n{content}")
+        # In a shared folder such as /tmp, the receipts may be another user's. A file without one is merely kept.
+        with suppress(PermissionError):
+            self.path(name).parent.mkdir(parents=True, exist_ok=True)
+            with self.path(name).open("a", encoding="ascii") as file:
+                file.write(f"\n{content}")
 
     def has(self, name: str, content: str = "") -> bool:
         """Whether the command wrote a file of this name, and with this checksum if one is given."""
         try:
             return content.encode() in self.path(name).read_bytes()
-        except (FileNotFoundError, NotADirectoryError):
+        except (FileNotFoundError, NotADirectoryError, PermissionError):
             return False
 
     def names(self) -> list[str]:
