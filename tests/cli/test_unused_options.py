@@ -1,7 +1,9 @@
 import pytest
 from makers import clips, write
+from typer.testing import CliRunner
 
 import utterlab
+from utterlab.cli import app
 from utterlab.errors import UsageError
 
 NO_CLONES = {"no_synthetic": True}
@@ -50,3 +52,17 @@ def test_and_an_option_that_the_corpuss_language_rules_out(tmp_path, verb, optio
 def test_a_severity_without_a_patient_is_named(caplog):
     utterlab.stream("Hello", severity=0.6)
     assert "--severity has no effect" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "prepare",
+        "adapt --no-synthetic",
+        "experiment --arms base",
+        *(f"augment --consent --recipe {recipe}" for recipe in ("styled", "paper", "speed", "specaugment")),
+    ],
+)
+def test_no_default_of_the_command_line_counts_as_given(tmp_path, words):
+    result = CliRunner().invoke(app, [*words.split(), str(tmp_path / "in"), "--out", str(tmp_path / "out")])
+    assert "does not exist" in str(result.exception)

@@ -14,6 +14,7 @@ from utterlab.cloning.verbs.fit import require_consent
 from utterlab.corpus.reader import read_corpus
 from utterlab.corpus.skipping import no_result, skipped_csv
 from utterlab.corpus.types import Skipped
+from utterlab.encoding.backbones import parse_backbone
 from utterlab.errors import UsageError, UtterlabError, refuse_unused, require_within
 from utterlab.files import format_csv
 from utterlab.jobs import Workers
@@ -64,8 +65,12 @@ def augment(
     if (recipe := recipe.lower()) not in RECIPES:
         raise UsageError(f"unknown recipe '{recipe}': use {', '.join(RECIPES)}")
     if recipe != "styled":
-        reason = f"with --recipe {recipe}; it is for the styled recipe"
-        refuse_unused(reason, text_file=text_file, sentences=sentences is not None, model=model != DEFAULT_RECOGNISER)
+        refuse_unused(
+            f"with --recipe {recipe}; it is for the styled recipe",
+            text_file=text_file,
+            sentences=sentences is not None,
+            model=parse_backbone(str(model)) != parse_backbone(DEFAULT_RECOGNISER),
+        )
     if recipe != "paper":
         refuse_unused(
             f"with --recipe {recipe}; it is for the paper recipe",
