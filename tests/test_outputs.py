@@ -160,6 +160,15 @@ def test_lists_of_version_1_lose_no_edit_and_reach_nothing_outside(tmp_path):
     assert (tmp_path / "outside.txt").exists()
 
 
+@pytest.mark.parametrize(("work_seconds", "table_seconds", "is_kept"), [(1, 5, False), (1, 60, True), (9, 5, True)])
+def test_a_table_of_version_1_is_replaced_only_if_it_dates_from_its_run(tmp_path, work_seconds, table_seconds, is_kept):
+    times = {".utterlab/metrics/a.json": work_seconds, "metrics.csv": table_seconds, ".utterlab/metrics.json": 10}
+    for name, seconds in times.items():
+        os.utime(write(tmp_path / name, '["metrics.csv"]'), (1e9 + seconds,) * 2)
+    Outputs.claim(tmp_path, "metrics").write_all({"metrics.csv": "new"})
+    assert len(contents(tmp_path)) == 1 + is_kept
+
+
 FOLDER_COMMANDS = {
     "profile": utterlab.profile,
     "align": utterlab.align,

@@ -14,6 +14,7 @@ from utterlab.files import digest
 WORK_FOLDER = ".utterlab"  # within a folder of results
 
 _SUFFIX = ".sum"
+_CLOCK_STEP_NS = 50_000_000
 _LISTING_COMMANDS = ("metrics", "study", "voice prepare", "prepare", "augment", "adapt", "experiment")
 _PROFILE_FILES = (
     "profiles.csv",
@@ -76,14 +77,18 @@ def written_in(folder: Path) -> Iterator[tuple[str, str]]:
 
 def upgrade_receipts(folder: Path) -> None:
     """Turn the receipts of version 1, if the folder has any, into today's."""
-    for result in _version_1_results(folder):
+    results = _version_1_results(folder)
+    began_ns = _work_began_ns(folder) if results else 0
+    for result in results:
         path = folder / result.name
         if result.command == "profile":
             mark = digest(result.name.casefold(), path.read_bytes())
             is_unedited = (folder / WORK_FOLDER / mark[:2] / mark).exists()
         else:
-            # Only times were kept. Copying a folder can upset them, so a table is never taken on trust.
-            is_unedited = path.suffix != ".csv" and path.stat().st_mtime_ns <= result.written_ns
+            # Only times were kept, and a copy may have new ones. A table, which is what people edit, must therefore
+            # date from within the run: a copy cannot put it between two files of the work folder.
+            earliest_ns = began_ns + _CLOCK_STEP_NS if path.suffix == ".csv" else 0
+            is_unedited = earliest_ns < path.stat().st_mtime_ns <= result.written_ns
         Receipts(folder, result.command).add(result.name, checksum(path) if is_unedited else "")
     for listing in _listings(folder):
         Receipts(folder, listing.stem).root.mkdir(parents=True, exist_ok=True)
@@ -123,6 +128,10 @@ def _version_1_clips(folder: Path, command: str) -> Iterator[_Version1Result]:
         with suppress(ValueError):
             for stem in (row["file"][:-4] for row in json.loads(job.read_bytes())["rows"] if not row["reason"]):
                 yield from (_Version1Result(command, stem + end, job.stat().st_mtime_ns) for end in (".wav", ".txt"))
+
+
+def _work_began_ns(folder: Path) -> int:
+    return min(path.stat().st_mtime_ns for path in (folder / WORK_FOLDER).rglob("*"))
 
 
 def _matching(folder: Path, command: str, *patterns: str) -> list[_Version1Result]:
