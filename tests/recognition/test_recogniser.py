@@ -8,10 +8,10 @@ import utterlab
 from utterlab.corpus.audio import load_audio
 from utterlab.recognition.ctc import Scorer, decode
 from utterlab.recognition.errors import error_rate, normalised
+from utterlab.recognition.loops import without_loop
 from utterlab.recognition.padding import thinned
 from utterlab.recognition.pieces import pieces
 from utterlab.recognition.recogniser import prepare_recogniser
-from utterlab.recognition.whisper import without_loop
 from utterlab.recognition.writing import written_like
 
 

@@ -6,11 +6,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from utterlab.corpus.audio import SAMPLE_RATE, SHORTEST_SECONDS, fingerprint, is_audible, load_audio
 from utterlab.corpus.types import Skipped, Utterance
 from utterlab.errors import UnusableFileError
 from utterlab.files import digest, remembered
 from utterlab.jobs import Workers
+from utterlab.recognition.padding import WINDOW_SECONDS
 from utterlab.recognition.pieces import pieces
 from utterlab.recognition.recogniser import Recogniser
 
@@ -52,12 +55,18 @@ def _cut(recogniser: Recogniser, utterances: Sequence[Utterance]) -> list[list[U
         spans = [
             (u.start + (first + piece.start) / SAMPLE_RATE, u.start + (first + piece.stop) / SAMPLE_RATE)
             for first, last in turns
-            if last - first > _SHORTEST_SAMPLES and is_audible(audio.samples[first:last] / audio.gain)
-            for piece in pieces(audio.samples[first:last])
+            if last - first > _SHORTEST_SAMPLES
+            for piece in _jobs(audio.samples[first:last])
+            if is_audible(audio.samples[first:last][piece] / audio.gain)
         ]
         return [replace(u, start=start, end=end, turns=(), words=()) for start, end in spans]
 
     return list(map(pieces_of, utterances))
+
+
+def _jobs(samples: np.ndarray) -> list[slice]:
+    """A long recording is shared out by its pieces. In a short one the recogniser finds the speech itself."""
+    return pieces(samples) if len(samples) > WINDOW_SECONDS * SAMPLE_RATE else [slice(0, len(samples))]
 
 
 def _heard(recogniser: Recogniser, work: Path, threads: int, batch: Sequence[Utterance]) -> list[str]:

@@ -6,23 +6,41 @@ import numpy as np
 
 from utterlab.corpus.audio import SAMPLE_RATE
 from utterlab.recognition.padding import WINDOW_SECONDS
+from utterlab.recognition.voice_detector import STEP_SAMPLES, speech_probabilities
 
 _STEP = SAMPLE_RATE // 20
 _PAUSE_STEPS = 7
 _CUT_SECONDS = (10, 22)  # Whisper drops more words from a full window, and is slower on it
-_SILENT_SHARE = 1e-4  # of the power of the recording's speech
+_MAYBE_SPEECH = 0.4  # steady noise stays under this, and severely dysarthric speech passes 0.8
+_LONGEST_GAP_SECONDS = 6  # a search for a word stays within its sentence
+_MARGIN_SECONDS = 2
 
 
 def pieces(samples: np.ndarray) -> list[slice]:
-    """Cut in pauses. Silent pieces are left out, since a recogniser would invent words for them."""
-    if len(samples) <= WINDOW_SECONDS * SAMPLE_RATE:
-        return [slice(0, len(samples))]
-    power, cuts = _power(samples), [0]
+    """The stretches that hold speech, cut in pauses. A recogniser would invent words for noise and silence."""
+    return [piece for start, stop in _speech_spans(samples) for piece in _cut_to_fit(samples, start, stop)]
+
+
+def _speech_spans(samples: np.ndarray) -> list[tuple[int, int]]:
+    if not len(samples):
+        return []
+    gap, margin = _LONGEST_GAP_SECONDS * SAMPLE_RATE, _MARGIN_SECONDS * SAMPLE_RATE
+    places = np.flatnonzero(speech_probabilities(samples) >= _MAYBE_SPEECH) * STEP_SAMPLES
+    groups = [own.tolist() for own in np.split(places, np.flatnonzero(np.diff(places) > gap) + 1) if len(own)]
+    return [
+        (own[0] - margin if own[0] > gap else 0, own[-1] + margin if own[-1] < len(samples) - gap else len(samples))
+        for own in groups
+    ]
+
+
+def _cut_to_fit(samples: np.ndarray, start: int, stop: int) -> list[slice]:
+    if stop - start <= WINDOW_SECONDS * SAMPLE_RATE:
+        return [slice(start, stop)]
+    power, cuts = _power(samples[start:stop]), [0]
     earliest, latest = (seconds * SAMPLE_RATE // _STEP for seconds in _CUT_SECONDS)
     while len(power) - cuts[-1] > latest + earliest // 2:
         cuts.append(cuts[-1] + earliest + int(power[cuts[-1] + earliest : cuts[-1] + latest].argmin()))
-    floor = _SILENT_SHARE * np.quantile(power, 0.99)
-    return [slice(a * _STEP, b * _STEP) for a, b in pairwise([*cuts, len(power)]) if power[a:b].max() > floor]
+    return [slice(start + a * _STEP, start + b * _STEP) for a, b in pairwise([*cuts, len(power)])]
 
 
 def halves(samples: np.ndarray) -> list[np.ndarray]:

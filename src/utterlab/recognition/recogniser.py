@@ -22,6 +22,7 @@ DEFAULT_RECOGNISER = "openai/whisper-base"
 FACTS_FILE = "recogniser.json"
 PREPARED_VERSION = 2  # raise it when the prepared files change; they are then made again from the weights
 
+_HEARING_VERSION = 2  # raise it when the same model would write something else; kept texts are then heard again
 _MOST_WHISPER_TOKENS, _MOST_LETTERS_A_SECOND = 448, 40
 
 
@@ -56,6 +57,7 @@ class Recogniser:
         return digest(
             self.source,
             self.facts.version,
+            _HEARING_VERSION,
             self.scorer and (self.scorer, Path(self.scorer).is_file() and fingerprint(Path(self.scorer))),
         )
 

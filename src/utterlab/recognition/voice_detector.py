@@ -1,0 +1,49 @@
+"""Telling speech from noise, with Silero's voice activity detector."""
+
+from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.ndimage import percentile_filter, uniform_filter1d
+
+from utterlab.inference import onnx_session
+
+STEP_SAMPLES = 512
+_CONTEXT_SAMPLES = 64
+_FRAMES_AT_A_TIME = 1024
+_STATE_SHAPE = (1, 1, 128)
+_SMOOTHED_FRAMES = 3
+_LEVELLED_FRAMES = 125
+_LEVEL_RMS, _FAINTEST_RMS = 0.1, 3e-4
+
+
+@cache
+def _session() -> Any:
+    # Found by its path, since importing the package would import torch.
+    path = distribution("silero-vad").locate_file("silero_vad/data/silero_vad_16k_sequence.onnx")
+    return onnx_session(Path(str(path)), 1)
+
+
+def speech_probabilities(samples: np.ndarray) -> np.ndarray:
+    """For each 32 ms of the samples, how likely it is that someone is speaking."""
+    padded = np.pad(samples.astype(np.float32, copy=False), (_CONTEXT_SAMPLES, -len(samples) % STEP_SAMPLES))
+    frames = sliding_window_view(padded, _CONTEXT_SAMPLES + STEP_SAMPLES)[::STEP_SAMPLES]
+    gains = _gains(frames)
+    hidden = cell = np.zeros(_STATE_SHAPE, np.float32)
+    found = []
+    for start in range(0, len(frames), _FRAMES_AT_A_TIME):
+        block = slice(start, start + _FRAMES_AT_A_TIME)
+        inputs = {"input": frames[block] * gains[block, None], "h": hidden, "c": cell}
+        probabilities, hidden, cell = _session().run(["speech_probs", "hn", "cn"], inputs)
+        found.append(probabilities.ravel())
+    return uniform_filter1d(np.concatenate(found), _SMOOTHED_FRAMES)
+
+
+def _gains(frames: np.ndarray) -> np.ndarray:
+    """What brings each frame's surroundings to one level, so that a faint voice counts as much as a loud one."""
+    rms = np.sqrt(np.einsum("ft,ft->f", frames, frames) / frames.shape[1])
+    nearby = percentile_filter(rms, 95, _LEVELLED_FRAMES, mode="mirror")
+    return np.float32(_LEVEL_RMS) / np.maximum(nearby, _FAINTEST_RMS)
