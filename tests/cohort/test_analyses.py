@@ -210,3 +210,15 @@ def test_without_effects_about_one_test_in_twenty_is_positive(load):
     cohorts = (load(generate(120, effect=0, seed=seed), resamples=100) for seed in range(25))
     p = pd.concat(analysis(cohort).table.p for cohort in cohorts for analysis in analyses)
     assert 0.025 < (p < 0.05).mean() < 0.075
+
+
+def test_speakers_with_courses_of_their_own_do_not_make_a_trend_look_sure(load):
+    rng = np.random.default_rng(0)
+    values = 4 + rng.normal(0, 0.3, (12, 1)) * np.arange(8) + rng.normal(0, 0.1, (12, 8))
+    table = pd.DataFrame(
+        {"speaker_id": np.repeat(range(12), 8), "visit": [*range(8)] * 12, "composite": values.ravel()}
+    )
+    found = row(groups.mixed_model(load(table)), term="each visit")
+    expected = stats.ttest_1samp(np.polyfit(range(8), values.T, 1)[0], 0)
+    assert found.p == pytest.approx(expected.pvalue)
+    assert (found.low, found.high) == pytest.approx(tuple(expected.confidence_interval()))

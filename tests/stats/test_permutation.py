@@ -37,7 +37,7 @@ def test_too_many_arrangements_are_sampled():
     expected = scipys_kruskal(groups, 4000)
     # Four standard errors of scipy's estimate.
     assert kruskal(groups).p == pytest.approx(expected, abs=4 * np.sqrt(expected * (1 - expected) / 4000))
-    assert kruskal([np.arange(8.0) + 10 * index for index in range(4)]).p == 1 / 50_001
+    assert kruskal([np.arange(8.0) + 10 * index for index in range(4)]).p == 1 / 20_001
 
 
 @pytest.mark.parametrize("y", [[2, 1, 4, 3, 7, 5, 6], [0, 0, 0, 1, 1, 3, 2], [0, 1, 0, 0, 0, 1, 1]])

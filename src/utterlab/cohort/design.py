@@ -119,6 +119,10 @@ def _fit(
     people = rows.person.to_numpy()[kept]
     if (speakers := len(np.unique(people))) < FEWEST_TO_CORRELATE or not np.ptp(y[kept]):
         return None
-    return fit_linear(y[kept], design[kept], people), {"n": speakers} | (
-        {"rows": len(people)} if rows.person.duplicated().any() else {}
-    )
+    fitted = fit_linear(y[kept], design[kept], people, own_courses=has_long_courses(rows))
+    return fitted, {"n": speakers} | ({"rows": len(people)} if rows.person.duplicated().any() else {})
+
+
+def has_long_courses(rows: pd.DataFrame) -> bool:
+    """Whether anyone has three visits. With two, a slope of one's own cannot be told from noise."""
+    return bool(rows.groupby("person").occasion.nunique().max() > 2)

@@ -21,25 +21,56 @@ class Coefficients(NamedTuple):
     df: np.ndarray
 
 
-def fit_linear(y: np.ndarray, design: np.ndarray, people: np.ndarray) -> Coefficients:
+def fit_linear(y: np.ndarray, design: np.ndarray, people: np.ndarray, *, own_courses: bool = False) -> Coefficients:
+    """With `own_courses`, the errors of terms that vary within people allow for people whose slopes differ."""
     scale = np.linalg.norm(design, axis=0)
     scale[scale == 0] = 1
     strengths, axes = np.linalg.eigh((design / scale).T @ (design / scale))
     is_real = strengths > 1e-10
     basis = axes[:, is_real] / scale[:, None]
     _, person, sizes = np.unique(people, return_inverse=True, return_counts=True)
-    model = _Sums(np.column_stack([design @ basis, y]), person, sizes)
+    columns = np.column_stack([design @ basis, y])
+    model = _Sums(columns, person, sizes)
 
-    solution, covariance = model.solve(model.best_ratio())
+    ratio = model.best_ratio()
+    solution, covariance = model.solve(ratio)
     estimate = basis @ solution
     se = np.sqrt(np.einsum("ij,jk,ik->i", basis, covariance, basis))
     # A term that is constant within people is judged on the number of people, not of rows.
     varies_within = np.any(design != design[np.unique(person, return_index=True)[1][person]], axis=0)
     df = np.where(varies_within, model.within_df, model.between_df).astype(float)
+    if own_courses:
+        robust = np.linalg.norm(_influences(columns, person, sizes, ratio, solution) @ basis.T, axis=0)
+        se = np.where(varies_within, np.maximum(se, robust), se)
+        df = np.minimum(df, model.between_df)
     is_estimable = (np.linalg.norm(axes[:, ~is_real], axis=1) < 1e-6) & (df > 0) & (se > 0)
     estimate, se, df = (np.where(is_estimable, values, np.nan) for values in (estimate, se, df))
     half = stats.t.ppf(0.975, df) * se
     return Coefficients(estimate, se, estimate - half, estimate + half, 2 * stats.t.sf(np.abs(estimate / se), df), df)
+
+
+def _influences(
+    columns: np.ndarray, person: np.ndarray, sizes: np.ndarray, ratio: float, solution: np.ndarray
+) -> np.ndarray:
+    """[person, coefficient]: each one's pull on the estimates. Their squares sum to the cluster-robust variance.
+
+    Residuals are enlarged by their leverage (Bell and McCaffrey's CR2), which matters with few people.
+    """
+    order, starts = np.argsort(person, kind="stable"), np.cumsum(sizes) - sizes
+    blocks = []  # [person, row, column] for each number of rows, with the random intercept's share taken out
+    for size in np.unique(sizes):
+        block = columns[order[starts[sizes == size, None] + np.arange(size)]]
+        blocks.append(block - (1 - (1 + ratio * size) ** -0.5) * block.mean(axis=1, keepdims=True))
+    whitened = np.concatenate([block.reshape(-1, columns.shape[1]) for block in blocks])[:, :-1]
+    inverse = np.linalg.inv(whitened.T @ whitened)
+    influences = []
+    for block in blocks:
+        design, residuals = block[..., :-1], block[..., -1] - block[..., :-1] @ solution
+        pulls = design @ inverse
+        leverages, axes = np.linalg.eigh(pulls @ design.transpose(0, 2, 1))
+        enlarged = np.einsum("prk,pr->pk", axes, residuals) / np.sqrt(np.maximum(1 - leverages, 1e-8))
+        influences.append(np.einsum("prc,pr->pc", pulls, np.einsum("prk,pk->pr", axes, enlarged)))
+    return np.concatenate(influences)
 
 
 class _Sums:

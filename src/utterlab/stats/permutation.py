@@ -13,7 +13,7 @@ from scipy import stats
 from utterlab.stats.effects import permutation_p
 
 MOST_COUNTED = 400_000  # ways to deal the speakers out; enough for two groups of ten, or nine correlated speakers
-DRAWS = 50_000  # where there are more ways
+DRAWS = 20_000  # where there are more ways
 _DRAWS_AT_A_TIME = 5_000
 _RANDOM_TABLES = 2_000
 

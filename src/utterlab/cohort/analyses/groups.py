@@ -6,7 +6,7 @@ import pandas as pd
 from utterlab.cohort.adjustment import lacks_adjusted
 from utterlab.cohort.analyses.aetiology import grouped
 from utterlab.cohort.analyses.confounding import confounding
-from utterlab.cohort.design import covariates, effects, indicators, time_terms
+from utterlab.cohort.design import covariates, effects, has_long_courses, indicators, time_terms
 from utterlab.cohort.results import Result, need, split, title
 from utterlab.cohort.selection import Cohort, in_order
 from utterlab.corpus.settings import SEVERITIES
@@ -108,7 +108,13 @@ def mixed_model(cohort: Cohort) -> Result:
         table,
         "All visits, tasks and conditions entered a linear mixed model with a random intercept for each speaker, "
         "fitted by REML with between-within degrees of freedom, adjusting for "
-        f"{table.adjusted_for.iloc[0] or 'nothing else'}, with Holm’s correction across the measures of each term.",
+        f"{table.adjusted_for.iloc[0] or 'nothing else'}, with Holm’s correction across the measures of each term."
+        + (
+            " Terms that vary within speakers took the cluster-robust (CR2) error where it was larger, and the "
+            "degrees of freedom between speakers."
+            if has_long_courses(rows)
+            else ""
+        ),
         f"A group’s term is its difference from {title(cohort.aetiologies[0])} at the start; a term with × is how much "
         "more that group moves than they do."
         if has_groups
