@@ -23,6 +23,9 @@ def chat(path, *lines):
         ("<the dog> [//] the cat ran .", "the dog the cat ran", "the cat ran"),
         ("a tat [: cat] [* p:n] &=coughs sat .", "a tat sat", "a cat sat"),
         ("<yes please> [>] &*INV:mhm xxx ice+cream .", "yes please ice cream", "yes please ice cream"),
+        ("the ↫b-b-b↫boy ate a ba↫na-na↫nana .", "the boy ate a banana", "the boy ate a banana"),
+        ("I went home [e] <and so> [e] .", "I went home and so", "I went home and so"),
+        ("⌈2 two ⌉2 °soft° ∆fast∆ u:p⇗ .", "two soft fast up", "two soft fast up"),
     ],
 )
 def test_what_was_said_and_what_was_meant(tmp_path, line, said, meant):
@@ -46,6 +49,34 @@ def test_only_the_participants_timed_lines_become_utterances(tmp_path):
     assert (found[0], found[-1]) == (("I fell down", 1, 2.5), ("at home", 4, 5))
     assert any("no time bullet" in item.reason for item in corpus.skipped)
     assert read_corpus(tmp_path, participant="INV").utterances[0].text == "what happened"
+
+
+def utterances(folder, *lines):
+    chat(clips(folder, "talk.wav", text="") / "talk.cha", *lines)
+    return read_corpus(folder).utterances
+
+
+def test_a_line_with_several_bullets_spans_them_all(tmp_path):
+    (found,) = utterances(tmp_path, "*PAR:\tI went •1000_2000• to the big •2000_3000•\n\tshop . •3000_4000•")
+    assert (found.text, found.start, found.end) == ("I went to the big shop", 1, 4)
+
+
+def test_another_speaker_between_a_lines_bullets_is_left_out(tmp_path):
+    (found,) = utterances(tmp_path, "*PAR:\tI went •1000_2000• home . •5000_6000•", "*INV:\twhere to ? •2500_4500•")
+    assert [turn[:2] for turn in found.turns] == [(1, 2.5), (4.5, 6)]
+    assert not found.is_overlapped
+
+
+@pytest.mark.parametrize("line", ["⌈ yes ⌉ .", "⌊2 yes ⌋2 .", "yes [<] ."])
+def test_overlaps_are_marked(tmp_path, line):
+    assert utterances(tmp_path, f"*PAR:\t{line} •0_900•")[0].is_overlapped
+
+
+def test_each_gem_is_a_task(tmp_path):
+    headers = ["@Comment:\tnone yet", "@G:\tStroke", "@G:\tCinderella", "@Bg:\tball", "@Eg:\tball"]
+    lines = [line for n, header in enumerate(headers) for line in (header, f"*PAR:\tyes . •{n}000_{n}900•")]
+    found = utterances(tmp_path, *lines)
+    assert [u.sitting.task for u in found] == ["", "Stroke", "Cinderella", "ball", "Cinderella"]
 
 
 def test_real_chat_files_are_read_or_refused(data):

@@ -21,7 +21,7 @@ def test_clutter_and_earlier_results_are_ignored(tmp_path):
 
 
 def test_names_are_kept_as_typed_and_never_collide(tmp_path):
-    clips(tmp_path, "0036/a.wav", "NA/a.wav", "José 李/a b.WAV", "NA/day2/a.wav", "NA/a.flac", "test/a.wav")
+    clips(tmp_path, "0036/a.wav", "NA/a.wav", "José 李/a b.WAV", "NA/day2/a.wav", "NA/A.flac", "test/a.wav")
     corpus = read_corpus(tmp_path)
     assert {speaker for (speaker,) in who(corpus)} == {"0036", "NA", "José 李", "test"}
     assert len({(u.sitting.speaker, u.id) for u in corpus.utterances}) == 6

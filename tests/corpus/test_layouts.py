@@ -65,6 +65,41 @@ def test_kaldi_never_runs_a_command(root):
     assert "never runs" in read_corpus(root / "data" / "train").skipped[0].reason and not (root / "ran").exists()
 
 
+@pytest.mark.parametrize(
+    ("command", "channel"),
+    [
+        ("sph2pipe -f wav -p -c 1 wav/long.wav |", 0),
+        ("/opt/kaldi/tools/sph2pipe_v2.5/sph2pipe -p -c 2 -f wav wav/long.wav | sox -t wav - -r 16000 -t wav - |", 1),
+        ('sox "wav/long.wav" -r 16000 -c 1 -b 16 -t wav - |', None),
+        ("ffmpeg -v 8 -i wav/long.wav -ar 16000 -ac 1 -f wav pipe:1|", None),
+    ],
+)
+def test_a_kaldi_command_that_only_decodes_gives_its_file(root, command, channel):
+    write(root / "wav.scp", f"rec {command}\n")
+    assert [(u.file, u.channel) for u in read_corpus(root).utterances] == [("wav/long.wav", channel)]
+
+
+@pytest.mark.parametrize("command", ["sox wav/long.wav -t wav - speed 0.9 |", "sph2pipe -t 1:2 wav/long.wav |"])
+def test_a_kaldi_command_that_changes_the_sound_is_not_taken_for_its_file(root, command):
+    write(root / "wav.scp", f"rec {command}\n")
+    assert "never runs" in read_corpus(root).skipped[0].reason
+
+
+@pytest.mark.parametrize(
+    ("kind", "source", "transform", "is_read"),
+    [
+        ("file", "wav/long.wav", "Resample", True),
+        ("command", "sph2pipe wav/long.wav -f wav -p", "Volume", True),
+        ("file", "wav/long.wav", "Speed", False),
+    ],
+)
+def test_a_lhotse_recording_is_read_unless_its_sound_is_changed(root, kind, source, transform, is_read):
+    sources = [{"type": kind, "channels": [0], "source": source}]
+    recording = {"id": "r", "sources": sources, "transforms": [{"name": transform, "kwargs": {}}]}
+    cut = {"start": 0, "recording": recording, "supervisions": [{"id": "s", "start": 0, "duration": 0.2, "text": "hi"}]}
+    assert bool(read_corpus(write(root / "cuts.jsonl", json_lines(cut))).utterances) is is_read
+
+
 def test_lhotse_pairs_and_cuts(root):
     recording = {"id": "r", "sources": [{"type": "file", "channels": [0], "source": "wav/long.wav"}]}
     supervisions = [
@@ -119,6 +154,13 @@ def test_torgo_counts_each_utterance_once(tmp_path):
         ("FC01", True, "tear", "wav_headMic"),
     ]
     assert len(corpus.skipped) == 2
+
+
+@pytest.mark.parametrize("stray", ["Session1/alignment.txt", "Session1/sensors.txt", "Session2/prompts/0002.txt"])
+def test_a_torgo_clip_with_no_prompt_has_no_transcript(tmp_path, stray):
+    clips(tmp_path, "F01/Session1/wav_headMic/0002.wav", text="")
+    write(tmp_path / "F01" / stray, "wav_arrayMic/0001.wav wav_headMic/0001.wav 1234")
+    assert [u.text for u in read_corpus(tmp_path).utterances] == [""]
 
 
 def test_ua_speech_counts_each_word_once(tmp_path):

@@ -20,12 +20,30 @@ def test_phone_tiers_by_their_usual_names(tmp_path, tier):
     assert labels(textgrid(tmp_path / "a.TextGrid", **{tier: PHONES, "notes": [(0, 1, "cough")]})) == ["ʃ", "i"]
 
 
-@pytest.mark.parametrize("save", ["Save as text file", "Save as short text file"])
+@pytest.mark.parametrize("save", ["Save as text file", "Save as short text file", "Save as chronological text file"])
 def test_praat_opens_ours_and_we_read_what_it_saves(tmp_path, save):
     grid = parselmouth.read(str(textgrid(tmp_path / "a.TextGrid", words=[(0.1, 0.3, 'say "she"')], phones=PHONES)))
     parselmouth.praat.call(grid, save, str(tmp_path / "b.TextGrid"))  # in UTF-16, because of the IPA
     assert read_alignment(tmp_path / "b.TextGrid") == read_alignment(tmp_path / "a.TextGrid")
     assert read_alignment(tmp_path / "b.TextGrid").words[0].label == 'say "she"'
+
+
+def test_a_time_with_an_exponent(tmp_path):
+    path = textgrid(tmp_path / "a.TextGrid", phones=[(6.25e-05, 0.2, "ʃ"), (0.2, 0.3, "i")])
+    assert "6.25e-05" in path.read_text("utf-8")
+    assert read_alignment(path).phones[0].start == 6.25e-05
+
+
+@pytest.mark.parametrize("label", ["item [2]:", "wait! xmin = 3", 'a "b" c', "two\nlines"])
+def test_a_label_may_look_like_the_format(tmp_path, label):
+    path = textgrid(tmp_path / "a.TextGrid", words=[(0.1, 0.3, label)], phones=PHONES)
+    assert read_tiers(path).words[0].label == " ".join(label.split())
+
+
+def test_a_textgrid_that_is_cut_short_is_refused(tmp_path):
+    text = textgrid(tmp_path / "a.TextGrid", phones=PHONES).read_text("utf-8")
+    with pytest.raises(UnusableFileError, match="cut short"):
+        read_tiers(write(tmp_path / "a.TextGrid", text[: text.index("intervals [3]")]))
 
 
 def test_silence_and_noise_are_not_phones(tmp_path):

@@ -84,6 +84,20 @@ def test_the_papers_json_loads(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("language", "code", "sections", "contrast"),
+    [
+        ("hu", "hu", ("consonants", "vowels"), "nasal"),
+        ("Slovak (Czech MFA model)", "sk", ("consonant_features", "vowel_features"), "nasality"),
+    ],
+)
+def test_the_papers_other_spellings_load(tmp_path, language, code, sections, contrast):
+    classes = ({contrast: {"positive": ["m", "nː"], "negative": ["p"]}}, {})
+    layout = {"language": language, **dict(zip(sections, classes, strict=True))}
+    loaded = load_language(write(tmp_path / f"phone_features_{code}.json", json.dumps(layout)))
+    assert (loaded.code, loaded.contrasts[0].positive) == (code, {"m", "n"})
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         ('name = "X"', "'espeak' is missing"),

@@ -1,14 +1,11 @@
-"""Columns of numbers, as spreadsheets of any locale save them."""
+"""A table's columns of numbers as arrays, quickly where their cells are plain."""
 
-import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 import numpy as np
 
-from utterlab.corpus.table import is_missing, parse_number
-
-_SPREADSHEET_ERROR = re.compile(r"#[^\d\s].*[!?]|#N[^\d\s]*|-?inf|none", re.IGNORECASE)  # #DIV/0!, #NV
+from utterlab.corpus.numbers import column_values, thousands_in
 
 
 class NotANumberError(ValueError):
@@ -22,23 +19,19 @@ def decimal_mark(fractions: Iterable[str]) -> str:
     return max(".,", key=text.count)
 
 
-def to_numbers(cells: Sequence[str], thousands: str, *, percent: float = 1.0) -> np.ndarray:
-    """`thousands` are the marks that may group digits. `percent` is what 1% is worth."""
+def to_numbers(cells: Sequence[str], thousands: str | None = None, *, percent: float = 1.0) -> np.ndarray:
+    """`thousands` are the marks that may group digits; by default the cells show which. `percent` is 1%'s worth."""
+    if thousands is None:
+        thousands = thousands_in(set(cells)).mark
     values = None
     text = "".join(cells)
     if not any(mark in text for mark in (*thousands, "_")):
         with suppress(ValueError):
             values = np.array([cell.replace(",", ".") or "nan" for cell in cells], float)
     if values is None:
-        known = {cell: _number(cell, thousands, percent) for cell in dict.fromkeys(cells)}
+        known = column_values(cells, thousands)
         if wrong := [cell for cell, value in known.items() if value is None]:
             raise NotANumberError(cells.index(wrong[0]))
         values = np.array([known[cell] for cell in cells], float)
+        values *= [percent if cell.endswith("%") else 1 for cell in cells]
     return np.where(np.isfinite(values), values, np.nan)
-
-
-def _number(cell: str, thousands: str, percent: float) -> float | None:
-    if is_missing(cell) or _SPREADSHEET_ERROR.fullmatch(cell):
-        return np.nan
-    value = parse_number(cell, thousands)
-    return value * percent if value is not None and cell.endswith("%") else value

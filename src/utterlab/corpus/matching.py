@@ -1,22 +1,20 @@
-"""Deciding whose each recording is, from the sheet or, without one, from its path."""
+"""Finding the row of the speakers sheet that describes each recording."""
 
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import PurePosixPath
 
-from utterlab.corpus.settings import known_label, plain
-from utterlab.corpus.synthetic import is_synthetic
+from utterlab.corpus.folder_names import NUMBERED_VISIT, date_in
+from utterlab.corpus.notes import some
+from utterlab.corpus.settings import plain
+from utterlab.corpus.speakers import speakers_folder
 from utterlab.corpus.table import Row
 from utterlab.corpus.types import Entry
 from utterlab.errors import UtterlabError
-
-_WRAPPER_FOLDER = re.compile("audios?|wavs?|flac|mp3|clips|data|recordings|speakers|train|dev|test")
-_VISIT = re.compile(r"(?:v|visit|ses|session)[ _-]?0*(\d+)", re.IGNORECASE)
-_CODE_IN_NAME = re.compile(r"(sub-[A-Za-z0-9]+|[A-Z]{1,4}[_-]?\d+)(?=[ _-]|$)")
-_RECORDER_PREFIXES = ("IMG", "REC", "AUD", "VID", "ZOOM", "DR", "WS")
 
 
 def id_key(name: str) -> str:
@@ -24,70 +22,23 @@ def id_key(name: str) -> str:
     return re.sub(r"^0+(?=\d+$)", "", unicodedata.normalize("NFC", name).casefold())
 
 
-def _tokens(text: str) -> list[str]:
+def tokens(text: str) -> list[str]:
+    """The words and numbers in a name, each as `id_key` gives it."""
     return [id_key(token) for token in re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text))]
 
 
+@lru_cache(maxsize=4096)
 def _runs(text: str) -> set[tuple[str, ...]]:
-    tokens = _tokens(text)
-    return {tuple(tokens[i:j]) for i in range(len(tokens)) for j in range(i + 1, len(tokens) + 1)}
+    words = tokens(text)
+    return {tuple(words[i:j]) for i in range(len(words)) for j in range(i + 1, len(words) + 1)}
+
+
+def _file_key(written: str) -> str:
+    return id_key(written.replace("\\", "/").removeprefix("./"))
 
 
 def _path(entry: Entry) -> PurePosixPath:
     return PurePosixPath(entry.file)
-
-
-def speakers_from_paths(entries: Sequence[Entry], name: str, one_passage: bool) -> tuple[list[Entry], list[str]]:
-    """Fill in missing speakers: the first folder that can be a person's, else a code in the name, else `name`."""
-    placed = [entry if entry.speaker else _speaker_from_folders(entry) for entry in entries]
-    loose = [entry for entry in placed if not entry.speaker]
-    codes = {_persons_code(entry.audio.stem) for entry in loose}
-    if len(codes) > 1 and "" not in codes:
-        reading = "the speakers that their names begin with"
-        named = [_with_visit(replace(e, speaker=_persons_code(e.audio.stem)), e.audio.stem.split("_")) for e in loose]
-    elif len(loose) > 1 and (one_passage or any(entry.fields.get("group") for entry in loose)):
-        reading = "a speaker each"
-        named = [replace(entry, speaker=entry.audio.stem) for entry in loose]
-    elif len(loose) < len(placed):
-        # Beside people's folders, one called `test` or `data` is a person's too.
-        reading = "one speaker a folder"
-        named = [replace(e, speaker=_path(e).parent.name or name) for e in loose]
-    else:
-        reading = "one speaker"
-        named = [replace(entry, speaker=name) for entry in loose]
-    note = (
-        f"{len(loose)} files in no speaker's folder were read as {reading}. If that is wrong, put them in a folder "
-        "for each speaker, or list them in speakers.csv"
-    )
-    is_in_doubt = len(loose) > 1 and not all(e.audio.stem.startswith(name) or is_synthetic(e.audio) for e in loose)
-    return [entry for entry in placed if entry.speaker] + named, [note] if is_in_doubt else []
-
-
-def _persons_code(stem: str) -> str:
-    """`PD012` and `P03_reading` name people; `S01` alone is as likely a sentence."""
-    if not (code := _CODE_IN_NAME.match(stem)):
-        return ""
-    letters = code[0].rstrip("0123456789_-")
-    names_a_group = known_label("group", letters) or known_label("aetiology", letters)
-    return code[0] if names_a_group or (code[0] != stem and letters not in _RECORDER_PREFIXES) else ""
-
-
-def _with_visit(entry: Entry, names: Sequence[str]) -> Entry:
-    visit = next((name for name in names if _VISIT.fullmatch(name) and name[0] in "vV"), "")
-    return replace(entry, fields={"visit": visit, **entry.fields}) if visit else entry
-
-
-def _speaker_from_folders(entry: Entry) -> Entry:
-    folders = _path(entry).parent.parts
-    fields = dict(_with_visit(entry, folders).fields)
-    for depth, folder in enumerate(folders, 1):
-        # A last folder called `control` or `PD` may hold one person's files, so those need codes in their names.
-        holds_people = depth < len(folders) or _CODE_IN_NAME.match(entry.audio.stem)
-        if holds_people and (known_label("group", folder) or known_label("aetiology", folder)):
-            fields.setdefault("group", folder)
-        elif not (_WRAPPER_FOLDER.fullmatch(plain(folder)) or _VISIT.fullmatch(folder) or folder in ("/", "..")):
-            return replace(entry, speaker=folder, fields=fields)
-    return replace(entry, fields=fields)
 
 
 class SheetIndex:
@@ -102,7 +53,9 @@ class SheetIndex:
         seen: dict[tuple[str, ...], Row] = {}
         for row in rows:
             cells = row.cells
-            identity = tuple(cells.get(c, "") for c in ("speaker", "dataset", "visit", "date", "task", "file"))
+            identity = tuple(
+                cells.get(c, "") for c in ("speaker", "dataset", "visit", "date", "task", "file", "channel")
+            )
             if seen.setdefault(identity, row).cells != cells:
                 raise UtterlabError(
                     f"{row.where} lists the speaker '{cells['speaker']}' again (see {seen[identity].where}). "
@@ -111,22 +64,32 @@ class SheetIndex:
             if seen[identity] is not row:
                 self._used.add(row.where)
             elif cells.get("file"):
-                self._by_file[id_key(cells["file"].replace("\\", "/").removeprefix("./"))].append(row)
+                self._by_file[_file_key(cells["file"])].append(row)
             else:
-                self._by_speaker[tuple(_tokens(cells["speaker"]))].append(row)
+                self._by_speaker[tuple(tokens(cells["speaker"]))].append(row)
 
-    def apply(self, entry: Entry) -> Entry:
-        """The entry with its row's fields, or with a problem if several rows fit; unchanged if none does."""
+    def apply(self, entry: Entry) -> list[Entry]:
+        """The entry with its row's fields, or with a problem if several rows fit; unchanged if none does.
+
+        A file that the sheet lists for several speakers, as when each has a channel, gives an entry for each.
+        """
         speaker, rows = "", self._file_rows(entry)
         if not rows:
             speaker, rows = self._speaker_rows(entry)
+        elif self._is_shared(entry, rows):
+            return [self._described(entry, row, "") for row in rows]
         if not rows:
-            return entry
+            return [entry]
         if len(fitting := _narrowed(rows, entry)) != 1:
-            places = "; ".join(row.where for row in rows[:4])
-            problem = f"its path does not tell which row it belongs to ({places}); add a file column"
-            return replace(entry, speaker=speaker or rows[0].cells["speaker"], problem=problem)
-        (row,) = fitting
+            problem = _why_no_row(fitting or rows, is_among_them=bool(fitting))
+            return [replace(entry, speaker=speaker or rows[0].cells["speaker"], problem=problem)]
+        return [self._described(entry, fitting[0], speaker)]
+
+    def _is_shared(self, entry: Entry, rows: list[Row]) -> bool:
+        is_whole_path = all(_file_key(row.cells["file"]) == id_key(entry.file) for row in rows)
+        return is_whole_path and len({row.cells["speaker"] for row in rows}) == len(rows)
+
+    def _described(self, entry: Entry, row: Row, speaker: str) -> Entry:
         if speaker and self._folder_of_row.setdefault(row.where, speaker) != speaker:
             raise UtterlabError(f"{row.where} fits both '{self._folder_of_row[row.where]}' and '{speaker}'")
         self._used.add(row.where)
@@ -152,36 +115,63 @@ class SheetIndex:
 
     def _speaker_rows(self, entry: Entry) -> tuple[str, list[Row]]:
         """The speaker as the corpus spells it, where a folder or manifest does, and their rows."""
-        for name in [entry.speaker] if entry.speaker else _path(entry).parent.parts:
-            rows = self._by_speaker.get(tuple(_tokens(name)), [])
+        for name in [entry.speaker] if entry.speaker else (*_path(entry).parent.parts, *entry.folders):
+            rows = self._by_speaker.get(tuple(tokens(name)), [])
             if rows := [row for row in rows if row.cells["speaker"] == name] or rows:
                 return name, rows
-        if entry.speaker or _speaker_from_folders(entry).speaker:
+        if entry.speaker or speakers_folder(entry) is not None:
             # In a person's folder, a number in a file's name is not somebody's id.
             runs = {run for run in _runs(entry.audio.stem) if not entry.speaker and not "".join(run).isdigit()}
         else:
             runs = _runs(entry.audio.stem)
-        first = tuple(_tokens(entry.audio.stem)[:1])
+        first = tuple(tokens(entry.audio.stem)[:1])
         fitting = [run for run in runs if run in self._by_speaker]
         leading = sorted((run for run in fitting if run[:1] == first), key=len)[-1:]
         return "", [row for run in leading or fitting for row in self._by_speaker[run]]
 
 
+def names_cell(text: str, column: str, cell: str) -> bool:
+    """Whether a path, or a part of one, names this cell's dataset, visit, date or task."""
+    runs = _runs(text)
+    number = NUMBERED_VISIT.fullmatch(cell) or re.fullmatch(r"0*(\d+)", cell)
+    if column == "visit" and number and (numbers := _visit_numbers(text)):
+        return number[1] in numbers
+    if column == "date" and (dates := [date for date in map(date_in, text.split("/")) if date]):
+        # The sheet may write the same day in another order.
+        return sorted(tokens(date_in(cell) or cell)) in [sorted(tokens(date)) for date in dates]
+    return tuple(tokens(cell)) in runs or (plain(cell),) in runs
+
+
+def _visit_numbers(text: str) -> set[str]:
+    return {match[1] for match in map(NUMBERED_VISIT.fullmatch, map("".join, _runs(text))) if match}
+
+
 def _narrowed(rows: list[Row], entry: Entry) -> list[Row]:
-    """Of a speaker's rows, those whose dataset, visit and task the recording's path or manifest names."""
-    path = str(_path(entry).with_suffix(""))
-    runs = _runs(path)
-    numbers = {match[1] for match in map(_VISIT.fullmatch, map("".join, runs)) if match}
-
-    def names(column: str, cell: str) -> bool:
-        if column in entry.fields:
-            return plain(entry.fields[column]) == plain(cell)
-        number = _VISIT.fullmatch(cell) or re.fullmatch(r"0*(\d+)", cell)
-        if column == "visit" and number and numbers:
-            return number[1] in numbers
-        return tuple(_tokens(cell)) in runs or (plain(cell),) in runs
-
+    """Of a speaker's rows, those whose dataset, visit and task the recording's manifest or path names."""
     for columns in (("dataset",), ("visit", "date"), ("task",)):
         if len({tuple(row.cells.get(column) for column in columns) for row in rows}) > 1:
-            rows = [row for row in rows if any(names(c, row.cells[c]) for c in columns if row.cells.get(c))]
+            rows = _named_rows(rows, columns, entry)
     return rows
+
+
+def _named_rows(rows: list[Row], columns: Sequence[str], entry: Entry) -> list[Row]:
+    def named_by(text: str) -> list[Row]:
+        return [row for row in rows if any(names_cell(text, c, row.cells[c]) for c in columns if row.cells.get(c))]
+
+    if given := {column: entry.fields[column] for column in columns if entry.fields.get(column)}:
+        exact = [row for row in rows if any(plain(row.cells.get(c, "")) == plain(cell) for c, cell in given.items())]
+        return exact or named_by("/".join(given.values()))
+    # The user made the folders, but a file may keep the name that a recorder or another corpus gave it.
+    folders = str(_path(entry).parent)
+    in_folders = named_by(folders)
+    if len(in_folders) == 1 or ("visit" in columns and _visit_numbers(folders)):
+        return in_folders
+    return named_by(str(_path(entry).with_suffix("")))
+
+
+def _why_no_row(rows: Sequence[Row], *, is_among_them: bool) -> str:
+    columns = [c for c in ("speaker", "dataset", "visit", "date", "task") if len({r.cells.get(c) for r in rows}) > 1]
+    described = [f"{row.where} ({', '.join(f'{c} {row.cells[c]}' for c in columns)})" for row in rows]
+    if is_among_them:
+        return f"its path fits several rows: {some(described)}. Rename it, or add a file column"
+    return f"its path names none of its speaker's rows: {some(described)}. Add a row, or a file column"

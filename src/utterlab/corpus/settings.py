@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -13,6 +13,7 @@ from utterlab.files import read_text
 
 SETTINGS_FILE = "corpus.toml"
 SEVERITIES = ("control", "mild", "moderate", "severe")
+TIME_COLUMNS = ("start", "end", "duration")  # of a stretch of a recording, in a manifest
 _TYPES = {
     "columns": dict,
     "labels": dict,
@@ -20,8 +21,12 @@ _TYPES = {
     "date_order": str,
     "participant": str,
     "passage": bool,
+    "folders": list,
+    "keep_columns": list,
+    "decimal_mark": str,
 }
-_TYPE_NAMES = {dict: "a table", str: "text in quotes", bool: "true or false"}
+_TYPE_NAMES = {dict: "a table", str: "text in quotes", bool: "true or false", list: 'a list, as in ["a", "b"]'}
+_FOLDER_LEVELS = ("speaker", "visit", "task", "group", "dataset", "ignore")
 
 
 def plain(text: str) -> str:
@@ -46,6 +51,9 @@ class Settings:
     date_order: str = ""
     participant: str = ""
     passage: bool = True  # whether a text with no recording of its name may be what everyone read
+    folders: Sequence[str] | None = None  # what each level of folders stands for
+    keep_columns: Sequence[str] = ()  # to copy into results, besides the known scales
+    decimal_mark: str = ""
 
     def column(self, heading: str) -> str | None:
         return self.columns.get(plain(heading)) or _vocabulary()["columns"].get(plain(heading))
@@ -80,6 +88,12 @@ def _validated(data: dict) -> Settings:
         raise ValueError("'severity_scale' must be \"intelligibility\"; map other scales under [labels.severity]")
     if not re.fullmatch("day-first|month-first", data.get("date_order", "day-first")):
         raise ValueError('\'date_order\' must be "day-first" or "month-first"')
+    if data.get("decimal_mark", ".") not in (".", ","):
+        raise ValueError('\'decimal_mark\' must be "." or ","')
+    if any(level not in _FOLDER_LEVELS for level in data.get("folders", ())):
+        raise ValueError(f"each of 'folders' must be one of {', '.join(_FOLDER_LEVELS)}")
+    if not all(isinstance(name, str) for name in data.get("keep_columns", ())):
+        raise ValueError("'keep_columns' must list headings in quotes")
     columns, labels = data.get("columns", {}), data.get("labels", {})
     ours = sorted(set(_vocabulary()["columns"].values()))
     for name in [*columns.values(), *labels]:

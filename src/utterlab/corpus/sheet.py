@@ -1,11 +1,12 @@
 """What a row of a speakers sheet says about a sitting."""
 
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from utterlab.corpus.dates import evident_order, iso_date
-from utterlab.corpus.settings import Settings, known_label, plain
+from utterlab.corpus.notes import some
+from utterlab.corpus.numbers import years
+from utterlab.corpus.settings import TIME_COLUMNS, Settings, known_label, plain
 from utterlab.corpus.table import TABLE_SUFFIXES, Row, is_missing, parse_number, read_table
 from utterlab.corpus.types import Sitting
 from utterlab.errors import UtterlabError
@@ -13,17 +14,18 @@ from utterlab.phones.languages import language_code
 
 # Percent intelligibility at or above which each label starts (Stipancic et al., as used by Muller et al. 2026).
 _INTELLIGIBILITY = ((94.001, "control"), (85, "mild"), (70, "moderate"), (0, "severe"))
-_IDENTIFYING = re.compile(
-    "birth|born|dob|yob|geboor|gebur|naiss|nacim|nasc|name|naam|nombre|phone$|^tel|mobile|zip|postc|postal|"
-    "mrn|nhs|bsn|ssn|address|id$|number$|nummer$"
-)
-_YEAR_OR_LONG_NUMBER = re.compile(r"19\d\d|20[0-4]\d|\d{5,}|\d{1,2}\.\d{4}(?<=19\d\d)")
+_OLDEST_YEARS = 120
 
 
 def read_sheet(folder: Path, settings: Settings) -> list[Row]:
     """The rows of `speakers.csv`, `.xlsx` or the like; none if the folder has no such file."""
     found = sorted(p for p in folder.iterdir() if p.stem.lower() == "speakers" and p.suffix.lower() in TABLE_SUFFIXES)
-    tables = [read_table(path, settings.column) for path in found]
+
+    def column(heading: str) -> str | None:
+        """In a sheet of people, `onset` and `duration` are not times in a recording."""
+        return None if (name := settings.column(heading)) in TIME_COLUMNS else name
+
+    tables = [read_table(path, column) for path in found]
     if any([row.cells for row in table] != [row.cells for row in tables[0]] for table in tables):
         raise UtterlabError(f"{' and '.join(path.name for path in found)} differ; keep one")
     rows = tables[0] if tables else []
@@ -42,26 +44,16 @@ class SittingReader:
     """Reads rows in the light of the whole table, and collects notes on labels that it does not know."""
 
     def __init__(self, rows: Iterable[Mapping[str, str]], settings: Settings) -> None:
-        self.notes: dict[str, None] = {}
+        self._unknown_labels: dict[str, None] = {}
         self._settings = settings
-        columns: dict[str, set[str]] = {}
-        for cells in rows:
-            for column, cell in cells.items():
-                if not is_missing(cell):
-                    columns.setdefault(column, set()).add(cell)
-        self._date_order = settings.date_order or evident_order(columns.get("date", ()))
-        self._scores = [name for name, cells in columns.items() if self._is_score(name, cells)]
+        self._date_order = settings.date_order or evident_order({cells.get("date", "") for cells in rows})
+        self._unread_ages: dict[str, str] = {}
 
-    def _is_score(self, column: str, cells: set[str]) -> bool:
-        """Of the columns that we do not know, only numbers are passed on, and none that could identify someone."""
-        if self._settings.column(column) or _IDENTIFYING.search(plain(column)):
-            return False
-        numbers = {cell for cell in cells if parse_number(cell) is not None}
-        if len(numbers) * 2 < len(cells) or all(map(_YEAR_OR_LONG_NUMBER.fullmatch, numbers)):
-            return False
-        if numbers != cells:
-            self.notes[f"the column '{column}' has cells that are not numbers; they are left empty"] = None
-        return True
+    @property
+    def notes(self) -> list[str]:
+        ages = [f"'{cell}' ({where})" for cell, where in self._unread_ages.items()]
+        on_ages = [f"these are no age in years, and are left empty: {some(ages)}"] if ages else []
+        return [*self._unknown_labels, *on_ages]
 
     def read(self, speaker: str, row: Row) -> Sitting:
         cells = {
@@ -75,7 +67,6 @@ class SittingReader:
             raise UtterlabError(f"{row.where}: {error}") from error
         if group == "control" and not severity:
             severity, source = "control", "group"
-        scores = ((name, parse_number(cells.get(name, ""))) for name in self._scores)
         return Sitting(
             speaker=speaker,
             dataset=cells.get("dataset", ""),
@@ -87,16 +78,22 @@ class SittingReader:
             severity=severity,
             severity_source=source,
             date=date,
-            age=parse_number(cells.get("age", "")),
+            age=self._age(cells.get("age", ""), row.where),
             sex=self._label("sex", cells.get("sex", ""), "left empty"),
-            scores=tuple((name, value) for name, value in scores if value is not None),
         )
+
+    def _age(self, cell: str, where: str) -> float | None:
+        if (age := years(cell)) is not None and 0 < age <= _OLDEST_YEARS:
+            return age
+        if cell:
+            self._unread_ages.setdefault(cell, where)
+        return None
 
     def _label(self, kind: str, label: str, outcome: str) -> str:
         known = known_label(kind, label)
         if label and not known:
             note = f"the {kind} '{label}' is not known and is {outcome}; map it under [labels.{kind}] in corpus.toml"
-            self.notes[note] = None
+            self._unknown_labels[note] = None
         return known or ""
 
     def _diagnosis(self, cells: Mapping[str, str]) -> tuple[str, str]:

@@ -20,7 +20,9 @@ TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 MOST_ROWS = 5_000_000
 _HEADING_SEARCH_ROWS = 30
 _MISSING = frozenset({"", "na", "n/a", "n.a.", "nan", "null", "unknown", "?", "-", "–", "—", ".", "#n/a"})
-_SUMMARY = re.compile(r"(?i)(?:(?:grand )?totals?|mean|average|median|gesamt|totaal):?")  # a row under the speakers
+_SUMMARY = re.compile(r"(?i)(?:(?:grand )?totals?|sum|mean|average|median|gesamt|summe|mittelwert|totaal):?")
+_WHOLE_WITH_DECIMALS = re.compile(r"(\d+)[.,]0+")
+_LABEL_COLUMNS = ("speaker", "speaker_id", "visit", "channel")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[., '’])\d{3}(?:\1\d{3})*(?P<fraction>(?!\1)[.,]\d+)?")
 
 Grid = list[list[str]]
@@ -99,6 +101,7 @@ def _rows(name: str, grid: Iterator[tuple[int, list[str]]], column_name: Callabl
                     f"{name} has two columns for {column}: '{headings[first]}' and '{headings[index]}'; rename one"
                 )
             columns[first + index - exact[0]] = ""
+    labels = [index for index, column in enumerate(columns) if column in _LABEL_COLUMNS]
     for number, raw in grid:
         cells = list(map(str.strip, raw))
         if "'" in "".join(cells):
@@ -108,9 +111,25 @@ def _rows(name: str, grid: Iterator[tuple[int, list[str]]], column_name: Callabl
                 f"{name}, row {number} has more cells than there are headings; put quotes around text with commas"
             )
         is_comment = bool(cells) and cells[0].startswith(("#", "```")) and not any(cells[1:])
-        if any(cells) and cells != headings and not is_comment and not _SUMMARY.fullmatch(cells[0]):
+        if any(cells) and cells != headings and not is_comment:
             cells += [""] * (len(columns) - len(cells))
-            yield Row(f"{name}, row {number}", {c: v for c, v in zip(columns, cells, strict=False) if c})
+            for index in labels:
+                cells[index] = as_label(cells[index])
+            if not _is_summary(columns, cells):
+                yield Row(f"{name}, row {number}", {c: v for c, v in zip(columns, cells, strict=False) if c})
+
+
+def _is_summary(columns: list[str], cells: list[str]) -> bool:
+    """A row such as `Mean` under the speakers. In a manifest, that may be a word that someone said."""
+    if not _SUMMARY.fullmatch(cells[0]):
+        return False
+    return not any(cell for column, cell in zip(columns[1:], cells[1:], strict=False) if column in ("file", "clip"))
+
+
+def as_label(cell: str) -> str:
+    """`1` for `1.0`, as a program that took a column of ids or visits for numbers writes it."""
+    whole = cell.endswith("0") and _WHOLE_WITH_DECIMALS.fullmatch(cell)
+    return whole[1] if whole else cell
 
 
 def is_missing(cell: str) -> bool:

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from praatio.utilities.errors import PraatioException
-from praatio.utilities.textgrid_io import getTextgridAsStr, parseTextgridStr
+from praatio.utilities.textgrid_io import getTextgridAsStr
 
-from utterlab.corpus.transcript import choose_participant
+from utterlab.corpus.dialogue import choose_participant
+from utterlab.corpus.praat_text import interval_tiers
 from utterlab.corpus.types import Alignment, Interval
 from utterlab.errors import UnusableFileError
 from utterlab.files import read_text
@@ -73,20 +73,10 @@ def _interval_tiers(path: Path) -> list[tuple[str, Tier]]:
     if path.read_bytes()[:12] == b"ooBinaryFile":
         raise UnusableFileError(f"{path.name} is a binary TextGrid; in Praat, save it as a text file")
     try:
-        parsed = parseTextgridStr(read_text(path) + "\n", includeEmptyIntervals=False)
-        return [
-            (tier["name"], tuple(_interval(*entry) for entry in tier["entries"] if not is_silence(entry[2])))
-            for tier in parsed["tiers"]
-            if tier["class"] == "IntervalTier"
-        ]
-    except (PraatioException, ValueError, IndexError, KeyError, TypeError) as error:
-        raise UnusableFileError(f"{path.name} is damaged, or is not a TextGrid") from error
-
-
-def _interval(start: str, end: str, label: str) -> Interval:
-    if not 0 <= float(start) <= float(end) < float("inf"):
-        raise ValueError("an interval ends before it starts")
-    return Interval(float(start), float(end), " ".join(label.split()))
+        tiers = interval_tiers(read_text(path))
+    except ValueError as error:
+        raise UnusableFileError(f"{path.name} is damaged, or is not a TextGrid: {error}") from error
+    return [(name, tuple(interval for interval in tier if not is_silence(interval.label))) for name, tier in tiers]
 
 
 def read_alignment(path: Path, speaker: str = "") -> Alignment:

@@ -61,7 +61,7 @@ class Sitting:
     date: str = ""  # of the visit, ISO 8601
     age: float | None = None
     sex: str = ""
-    scores: tuple[tuple[str, float], ...] = ()
+    scores: tuple[tuple[str, float | str], ...] = ()  # the further columns of its sheet
 
     @property
     def is_control(self) -> bool:
@@ -89,7 +89,7 @@ class Utterance:
     turns: tuple[Interval, ...] = ()  # when this speaker talks, where that is known but not what is said when
     words: tuple[Interval, ...] = ()  # where each word lies within those turns, if that is known too
     textgrid: Path | None = None  # holds this speaker's phone boundaries
-    speaker_tier: str = ""  # whose tiers to read, in a TextGrid with several speakers
+    speaker_tier: str = ""  # the participant's tier or label, in a transcript with several speakers
     material: Material = Material.SPEECH
     coded: str = ""  # its line of a CHAT file, as written
     is_overlapped: bool = False  # by another speaker, however briefly
@@ -111,6 +111,8 @@ class Entry:
     where: str = ""  # the place in a manifest, for messages
     problem: str = ""  # why it must be skipped
     not_transcripts: tuple[Path, ...] = ()  # files of its name that only look like transcripts
+    is_described_by_path: bool = False  # as in a lab's own folders, unlike a published corpus's
+    folders: tuple[str, ...] = ()  # those of its path that may name its speaker, visit or task
 
 
 @dataclass(frozen=True)

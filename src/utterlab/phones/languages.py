@@ -30,6 +30,9 @@ _FIELDS: dict[str, type] = {
     "contrasts": dict,
 }
 _CONTRAST_FIELDS = ("positive", "negative", "with_positive", "with_negative", "without")
+# The authors' files do not all use the same names.
+_PAPERS_SECTIONS = {"consonant_features": "consonants", "vowel_features": "vowels"}
+_PAPERS_CONTRASTS = {"nasality": "nasal", "sonorance": "sonorant", "stridency": "strident", "rounding": "round"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,12 +120,15 @@ def _read_toml(path: Path) -> Language:
 def _read_paper_json(path: Path) -> Language:
     """The layout of Muller et al.'s released configurations, which list classes but no pronunciations."""
     data = json.loads(read_text(path))
-    for key in ("consonant_features", "vowel_features"):
-        if not isinstance(data, dict) or not isinstance(data.get(key), dict):
+    listed: dict[str, Any] = {}
+    for key, other_key in _PAPERS_SECTIONS.items():
+        if not isinstance(data, dict) or not isinstance(section := data.get(key, data.get(other_key)), dict):
             raise ValueError(f"'{key}' is missing")
-    code = language_code(str(data.get("language", path.stem.rpartition("_")[2])))
-    base = built_in_languages().get(code) or Language(code, code, path.stem.rpartition("_")[2], ())
-    listed = data["consonant_features"] | data["vowel_features"]
+        listed |= {_PAPERS_CONTRASTS.get(name.lower(), name.lower()): classes for name, classes in section.items()}
+    # The language is free text, such as "Slovak (Czech MFA model)".
+    ending = path.stem.rpartition("_")[2]
+    code = language_code(str(data.get("language", ending)).partition("(")[0])
+    base = built_in_languages().get(code) or Language(code, code, ending, ())
     unlisted: dict[str, Any] = {name: {"positive": [], "negative": []} for name in CONTRAST_NAMES}
     contrasts = _contrasts(unlisted | listed)
     members = {phone for contrast in contrasts for phone in contrast.positive | contrast.negative}

@@ -1,16 +1,13 @@
 """A Kaldi data directory."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
+from utterlab.corpus.layouts.decoders import decoded_file
 from utterlab.corpus.layouts.source import Source, seconds
 from utterlab.corpus.types import Entry
 from utterlab.errors import UtterlabError
 from utterlab.files import LARGEST_TABLE_MB, read_text
-
-# Commands in wav.scp are never run. These only decode a file, which the audio loader does itself.
-_PLAIN_DECODING = re.compile(r"\S*(?:flac(?: -[cds]+)+|sph2pipe -f wav|sox) (\S+)(?: -t wav -)? ?\|")
 
 
 def read(source: Source) -> list[Entry] | None:
@@ -23,11 +20,17 @@ def read(source: Source) -> list[Entry] | None:
     for name in segments or recordings:
         recording, *times = segments.get(name, name).split() or [""]
         written = recordings.get(recording, "")
-        audio = source.locate(decoded[1] if (decoded := _PLAIN_DECODING.fullmatch(written)) else written)
+        decoded = decoded_file(written) if written.endswith("|") else (written, None)
+        audio, channel = source.locate(decoded[0] if decoded else ""), decoded[1] if decoded else None
         speaker = speakers.get(name, recording)
         entry = Entry(audio, source.name(audio), speaker, texts.get(name), name, fields={"sex": sexes.get(speaker, "")})
-        if not written or (written.endswith("|") and not decoded):
-            cause = "gives a command, which utterlab never runs" if written else f"does not list {recording}"
+        entry = replace(entry, channel=channel)
+        if not written or not decoded:
+            cause = (
+                "gives a command that does more than decode a file, and utterlab never runs one"
+                if written
+                else f"does not list {recording}"
+            )
             entry = replace(entry, file=name, problem=f"wav.scp {cause}")
         elif segments:
             try:
@@ -36,7 +39,10 @@ def read(source: Source) -> list[Entry] | None:
                 raise UtterlabError(f"segments, {name}: expected a recording, a start and an end") from error
             entry = replace(entry, start=start or 0.0, end=end)
         entries.append(entry)
-    return entries
+    listing, listed = ("segments", segments) if segments else ("wav.scp", recordings)
+    unlisted = [name for name in texts if name not in listed]
+    problem = f"it is in the file 'text', but not in {listing}"
+    return entries + [Entry(source.root, name, speakers.get(name, name), problem=problem) for name in unlisted]
 
 
 def _read_map(path: Path) -> dict[str, str]:

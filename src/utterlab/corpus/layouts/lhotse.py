@@ -4,11 +4,13 @@ import re
 from pathlib import Path
 from typing import Any
 
+from utterlab.corpus.layouts.decoders import decoded_file
 from utterlab.corpus.layouts.source import Source, read_json_lines
 from utterlab.corpus.types import Entry
 from utterlab.errors import UtterlabError
 
 _NAME = re.compile(r".*(cuts|supervisions|recordings).*\.jsonl?(\.gz)?")
+_HARMLESS_TRANSFORMS = ("Resample", "Volume", "LoudnessNormalization")  # the audio loader does these anyway
 
 
 def read(source: Source) -> list[Entry] | None:
@@ -30,6 +32,8 @@ def _cuts(source: Source, path: Path) -> list[Entry]:
     for where, cut in read_json_lines(path):
         if "recording" not in cut:
             entries.append(Entry(path, where, problem="the cut is mixed or padded, or has no recording"))
+        elif not cut["supervisions"]:
+            entries.append(Entry(path, where, problem="the cut has no supervision"))
         else:
             entries += [_entry(source, cut["recording"], s, cut["start"], where) for s in cut["supervisions"]]
     return entries
@@ -40,16 +44,26 @@ def _pair(source: Source, path: Path) -> list[Entry]:
     if missing := [file.name for file in (path, listing) if not file.is_file()]:
         raise UtterlabError(f"the lhotse manifest {missing[0]} is missing")
     recordings = {recording["id"]: recording for _, recording in read_json_lines(listing)}
-    return [_entry(source, recordings[s["recording_id"]], s, 0.0, where) for where, s in read_json_lines(path)]
+    return [
+        _entry(source, recordings[name], supervision, 0.0, where)
+        if (name := supervision["recording_id"]) in recordings
+        else Entry(path, where, problem=f"{listing.name} does not list the recording '{name}'")
+        for where, supervision in read_json_lines(path)
+    ]
 
 
 def _entry(source: Source, recording: dict[str, Any], supervision: dict[str, Any], offset: float, where: str) -> Entry:
     channel = supervision.get("channel", 0)
     first = channel[0] if isinstance(channel, list) else channel
     stored = next((s for s in recording["sources"] if first in s["channels"]), recording["sources"][0])
-    if stored["type"] != "file" or recording.get("transforms"):
+    decoded = decoded_file(stored["source"]) if stored["type"] == "command" else (stored["source"], None)
+    if not decoded or stored["type"] not in ("file", "command"):
         return Entry(source.root, where, problem="the recording is not a plain file on this computer")
-    audio = source.locate(stored["source"])
+    if changes := [t["name"] for t in recording.get("transforms") or () if t["name"] not in _HARMLESS_TRANSFORMS]:
+        return Entry(source.root, where, problem=f"the recording is changed by {changes[0]}; save it as a file first")
+    audio, picked = source.locate(decoded[0]), decoded[1]
+    if picked is None and channel in stored["channels"]:
+        picked = stored["channels"].index(channel)
     fields = {**(supervision.get("custom") or {}), **{key: supervision.get(key) for key in ("language", "gender")}}
     start = max(offset + supervision["start"], 0.0)
     return Entry(
@@ -60,7 +74,7 @@ def _entry(source: Source, recording: dict[str, Any], supervision: dict[str, Any
         id=str(supervision["id"]),
         start=start,
         end=start + supervision["duration"],
-        channel=stored["channels"].index(channel) if channel in stored["channels"] else None,
+        channel=picked,
         fields={source.settings.column(key) or key: str(value) for key, value in fields.items() if value is not None},
         where=where,
     )

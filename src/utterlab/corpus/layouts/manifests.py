@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from utterlab.corpus.layouts.source import Source, read_json_lines, seconds
-from utterlab.corpus.table import TABLE_SUFFIXES, Row, read_table
+from utterlab.corpus.settings import TIME_COLUMNS
+from utterlab.corpus.table import TABLE_SUFFIXES, Row, as_label, read_table
 from utterlab.corpus.types import Entry
 from utterlab.errors import UtterlabError
 
 _SUFFIXES = (*TABLE_SUFFIXES, ".json", ".jsonl")
-_NOT_SCORES = ("up_votes", "down_votes", "wav_filesize", "segment", "sample_rate")
 
 
 def read(source: Source) -> list[Entry] | None:
@@ -20,12 +20,18 @@ def read(source: Source) -> list[Entry] | None:
         rows = read_table(path, column)
     else:
         rows = [
-            Row(where, {column(key) or key: "" if value is None else str(value) for key, value in item.items()})
+            Row(where, {column(key) or key: _as_cell(value) for key, value in item.items()})
             for where, item in read_json_lines(path)
         ]
     if not any("file" in row.cells for row in rows):
         raise UtterlabError(f"{path.name} lists no recordings: a manifest needs a 'file' column")
     return [_entry(source, row) for row in rows]
+
+
+def _as_cell(value: object) -> str:
+    if value is None:
+        return ""
+    return as_label(str(value)) if isinstance(value, float) else str(value)
 
 
 def _manifest(source: Source) -> Path | None:
@@ -36,10 +42,10 @@ def _manifest(source: Source) -> Path | None:
 
 
 def _entry(source: Source, row: Row) -> Entry:
-    cells = {column: cell for column, cell in row.cells.items() if column not in _NOT_SCORES}
+    cells = dict(row.cells)
     if not cells.get("file", "").strip("./\\"):
         return Entry(source.root, row.where, cells.get("speaker", ""), problem="the row names no file")
-    audio = source.locate(cells.pop("file"), "clips")
+    audio = source.locate(cells["file"], "clips")
     problem, start, end = "", None, None
     try:
         start, end = seconds(cells.get("start")), seconds(cells.get("end"))
@@ -55,7 +61,8 @@ def _entry(source: Source, row: Row) -> Entry:
         id=cells.get("id", ""),
         start=start or 0.0,
         end=end,
-        fields=cells,
+        fields={column: cell for column, cell in cells.items() if column not in TIME_COLUMNS},
         where=row.where,
         problem=problem,
+        is_described_by_path=True,
     )
