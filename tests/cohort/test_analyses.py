@@ -188,9 +188,18 @@ def test_adjusting_removes_an_effect_that_is_only_age(load):
 
 
 def test_the_mixed_model_recovers_a_decline_and_visits_are_not_speakers(load):
-    cohort = load(with_visits(generate(80, aetiologies=2), decline=0.2))
+    people = generate(80, aetiologies=2)
+    visits = with_visits(people, decline=0.2)
+    cohort = load(visits)
     slope = row(groups.mixed_model(cohort), feature="composite", term="Parkinson’s × each year")
-    assert slope.low < -0.4 < slope.high < -0.3 and (slope.n, slope.rows) == (80, 240)
+    # With the same visits for all, the term is Welch's comparison of each speaker's own slope.
+    composites = visits[CONSONANTS].mean(axis=1).to_numpy().reshape(3, 80)
+    slopes = np.polyfit(np.array([0, 182, 366]) / 365.25, composites, 1)[0]
+    patients, controls = slopes[~people.is_control], slopes[people.is_control]
+    assert slope.estimate == pytest.approx(patients.mean() - controls.mean())
+    assert slope.se == pytest.approx(np.hypot(stats.sem(patients), stats.sem(controls)))
+    assert slope.low < -0.4 < slope.high
+    assert (slope.n, slope.rows) == (80, 240)
     assert (
         row(aetiology.aetiology(cohort), feature="composite").n
         == row(severity.severity(cohort), feature="composite").n
