@@ -41,7 +41,7 @@ def test_a_sentence_said_twice_is_written_twice():
         "can you can you can you help me",
         "we went to the, the, the, the, the hospital",
         "The nurse came in the morning and gave me breakfast. " * 2 + "Then I slept.",
-        "Mama said that the weather was better",
+        "The weather was better than ever",
     ],
 )
 def test_what_was_said_is_written_no_more_and_no_less(text):

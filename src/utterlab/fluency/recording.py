@@ -9,13 +9,13 @@ import numpy as np
 
 from utterlab.alignment.voices import Timbre
 from utterlab.corpus.audio import fingerprint, load_speech
-from utterlab.corpus.types import Utterance
+from utterlab.corpus.types import Material, Utterance
 from utterlab.errors import UnusableFileError
 from utterlab.files import digest, remembered
 from utterlab.measure.pitch import pitch_hz
 from utterlab.measure.silence import measure_silence
 
-FORMAT_VERSION = 3  # raise it when these values change; older ones are then measured again
+FORMAT_VERSION = 4  # raise it when these values change; older ones are then measured again
 
 
 def measure_recording(work: Path, utterance: Utterance) -> dict[str, Any]:
@@ -24,7 +24,7 @@ def measure_recording(work: Path, utterance: Utterance) -> dict[str, Any]:
     try:
         with _opening():
             stamp = fingerprint(u.audio), u.audio.stat().st_mtime_ns
-        key = digest(FORMAT_VERSION, *stamp, u.start, u.end, u.channel, u.turns)
+        key = digest(FORMAT_VERSION, *stamp, u.start, u.end, u.channel, u.turns, u.material.value)
         return remembered(work / f"{key}.json", lambda: _values(u))
     except UnusableFileError as error:
         return {"problem": str(error)}
@@ -42,7 +42,8 @@ def _opening() -> Iterator[None]:
 def _values(utterance: Utterance) -> dict[str, Any]:
     with _opening():
         samples = (audio := load_speech(utterance)).samples
-    silence, pitch = measure_silence(samples), pitch_hz(samples)
+    silence = measure_silence(samples, is_speech=utterance.material is Material.SPEECH)
+    pitch = pitch_hz(samples)
     timbre = Timbre(samples, pitch)
     pieces = timbre.pieces()
     return {

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from utterlab.corpus.synthetic import labels_of
-from utterlab.corpus.types import Utterance
+from utterlab.corpus.types import Material, Utterance
+from utterlab.fluency.talk import Timed
+from utterlab.measure.timing import Talk, words_per_minute
 from utterlab.recognition.errors import KINDS, Errors, count_errors, normalised, words_of
 
 ENCODER = "utterlab timbre projection"
@@ -18,61 +20,76 @@ Row = dict[str, object]
 class Texts(NamedTuple):
     intended: str
     spoken: str  # with fillers and fragments
-    counted: str  # the words said, less fillers and fragments
 
 
 class Measured(NamedTuple):
-    utterance: Utterance
+    timed: Timed
     values: dict[str, Any]
     texts: Texts
     errors: dict[str, Errors]  # by column, such as wer_spoken
 
+    @property
+    def is_speech(self) -> bool:
+        return self.timed.utterance.material is Material.SPEECH
+
+    @property
+    def talk(self) -> Talk:
+        """Where no words were placed, the voice detector gives the times."""
+        return self.timed.talk or Talk(0, self.values["seconds"], self.values["silent_seconds"])
+
 
 def texts_of(utterance: Utterance) -> Texts:
-    """From what `speak` wrote beside the audio, or else from the transcript."""
-    with suppress(KeyError, TypeError):
+    """From what `speak` wrote beside the audio, or else from the transcript. A held vowel has none."""
+    if utterance.material is not Material.SPEECH:
+        return Texts("", "")
+    with suppress(KeyError):
         if utterance.end is None and (about := labels_of(utterance.audio)):
-            said = (
-                event.get("text", "") for event in about["events"] if event["type"] not in ("filler", "false_start")
-            )
-            return Texts(about["text"], about["spoken"], " ".join(said))
-    intended = utterance.intended or utterance.text
-    return Texts(intended, utterance.text, intended)
+            return Texts(about["text"], about["spoken"])
+    return Texts(utterance.intended or utterance.text, utterance.text)
 
 
-def with_errors(utterance: Utterance, values: dict[str, Any]) -> Measured:
-    language = utterance.sitting.language
-    texts = Texts(*(normalised(text, language) for text in texts_of(utterance)))
+def with_errors(timed: Timed, values: dict[str, Any]) -> Measured:
+    language, written = timed.utterance.sitting.language, texts_of(timed.utterance)
+    texts = Texts(*(normalised(text, language) for text in written))
     errors = {
-        f"{rate}_{name}": count_errors(text, values["heard"], language, characters=rate == "cer")
+        f"{rate}_{name}": count_errors(getattr(written, name), values["heard"], language, characters=rate == "cer")
         for rate in ("wer", "cer")
-        for name, text in (("intended", texts.intended), ("spoken", texts.spoken))
-        if text
+        for name in Texts._fields
+        if getattr(texts, name)
     }
-    return Measured(utterance, values, texts, errors)
+    return Measured(timed, values, texts, errors)
+
+
+def speech_of(recordings: Sequence[Measured]) -> Sequence[Measured]:
+    """Held vowels and repeated syllables count only in a row that has nothing else."""
+    return [recording for recording in recordings if recording.is_speech] or recordings
+
+
+def _intended_talk(recording: Measured) -> Talk:
+    """With the words that were meant in place of those said. Of a passage read in part, that share of them."""
+    talk, language = recording.talk, recording.timed.utterance.sitting.language
+    intended, spoken = (len(words_of(text, language)) for text in recording.texts)
+    if recording.timed.source == "labels":
+        return talk._replace(words=intended)
+    return talk._replace(words=round(talk.words * intended / spoken)) if spoken else talk
 
 
 def summarise(recordings: Sequence[Measured]) -> Row:
     """Rates are totals over totals, so a long utterance counts for more."""
-    sitting = recordings[0].utterance.sitting
-    seconds, silent, rms = (
-        np.array([r.values[name] for r in recordings]) for name in ("seconds", "silent_seconds", "rms")
-    )
-    minutes = seconds[[bool(r.texts.intended) for r in recordings]].sum() / 60
+    sitting = recordings[0].timed.utterance.sitting
+    _, seconds, paused = np.array([r.talk for r in recordings]).T
+    rms = np.array([r.values["rms"] for r in recordings])
     pitches = [r.values["pitch_hz"] for r in recordings if r.values["pitch_hz"]]
-
-    def rate(name: str) -> float | None:
-        words = sum(len(words_of(getattr(r.texts, name), sitting.language)) for r in recordings)
-        return float(words / minutes) if minutes else None
+    with_words = [r for r in recordings if r.timed.talk]
 
     row: Row = {"dataset": sitting.dataset, "speaker_id": sitting.speaker, "visit": sitting.visit, "task": sitting.task}
     row |= {
         "seconds": float(seconds.sum()),
-        "words_per_minute": rate("counted"),
-        "intended_words_per_minute": rate("intended"),
-        "pause_ratio": float(silent.sum() / seconds.sum()),
+        "words_per_minute": words_per_minute(r.talk for r in with_words),
+        "intended_words_per_minute": words_per_minute(map(_intended_talk, with_words)),
+        "pause_ratio": float(paused.sum() / seconds.sum()) if recordings[0].is_speech else None,
         "pitch_median_hz": float(np.median(pitches)) if pitches else None,
-        "energy_rms": float(np.sqrt(np.average(rms**2, weights=seconds - silent))),
+        "energy_rms": float(np.sqrt(np.average(rms**2, weights=seconds - paused))),
     }
     for name in ("wer_intended", "wer_spoken", "cer_intended", "cer_spoken"):
         each = [r.errors.get(name, Errors(0, 0, 0, 0)) for r in recordings]

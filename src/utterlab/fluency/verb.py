@@ -1,18 +1,21 @@
 """`utterlab metrics`."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from utterlab.corpus.skipping import no_result, skipped_csv
-from utterlab.corpus.types import Skipped
+from utterlab.corpus.types import Material, Skipped, Utterance
+from utterlab.errors import UsageError
 from utterlab.files import format_csv
 from utterlab.fluency.recording import measure_recording
-from utterlab.fluency.summary import ENCODER, Row, consistency, summarise, with_errors
+from utterlab.fluency.summary import ENCODER, Measured, Row, consistency, speech_of, summarise, with_errors
+from utterlab.fluency.talk import Timed, time_words
 from utterlab.jobs import Workers
-from utterlab.outputs import WORK_FOLDER, Outputs, drop_work
-from utterlab.profiling.run import sitting_order, start_run
+from utterlab.outputs import WORK_FOLDER, Outputs
+from utterlab.profiling.run import Run, sitting_order, start_run
 from utterlab.recognition.batches import transcribe_all
 from utterlab.recognition.recogniser import DEFAULT_RECOGNISER, prepare_recogniser
 
@@ -37,26 +40,24 @@ def metrics(
 ) -> Metrics:
     """Measure rate, pauses, recognition errors, voice consistency, pitch and energy. See `utterlab metrics --help`."""
     pool = Workers(workers, progress=progress)
-    run = start_run(corpus, out, language, settings=settings, participant=participant, realign=True)
-    folder = run.store.out
-    utterances = run.corpus.utterances
-    skipped = list(run.corpus.skipped)
-    outputs = Outputs.claim(folder, "metrics", ("metrics.csv", "utterances.csv", "skipped.csv"), [corpus])
-    recogniser = prepare_recogniser()
+    folder = Path(out).absolute()
+    if folder.is_file() or folder.resolve() == Path(corpus).resolve():
+        raise UsageError(f"--out must be a folder for the results, other than the corpus itself, not {out}")
     work = folder / WORK_FOLDER / "metrics"
-    drop_work(work, ["*"], run.recordings)
+    read = partial(start_run, corpus, work, language, settings=settings, participant=participant)
+    run = read()
+    # A TextGrid's phones give the times, as in `profile`; but its words and turns are read only when realigning.
+    with_texts = read(realign=True).corpus if any(u.textgrid for u in run.corpus.utterances) else run.corpus
+    outputs = Outputs.claim(folder, "metrics", ("metrics.csv", "utterances.csv", "skipped.csv"), [corpus])
+    run.drop_gone("heard", "*.json")
     pool.stay_here_if(run.is_under(1.5))
     with pool:
-        heard = transcribe_all(recogniser, utterances, work, pool)
-        found = pool.map(partial(measure_recording, work), utterances, "Measuring")
+        found = _measure(run, with_texts.utterances, pool)
+    skipped = [*with_texts.skipped, *(item for item in found if isinstance(item, Skipped))]
     sittings = defaultdict(list)
-    for utterance, values, text in zip(utterances, found, heard, strict=True):
-        if "problem" in values:
-            skipped.append(Skipped(utterance.file, values["problem"], utterance.sitting))
-        elif isinstance(text, Skipped):
-            skipped.append(text)
-        else:
-            sittings[utterance.sitting].append(with_errors(utterance, values | {"heard": text}))
+    for item in found:
+        if isinstance(item, Measured):
+            sittings[item.timed.utterance.sitting].append(item)
     if not sittings:
         raise no_result(skipped, None)
 
@@ -64,12 +65,12 @@ def metrics(
     models = {"speaker_encoder": ENCODER, "recogniser": DEFAULT_RECOGNISER}
     speakers = [
         summarise(group) | {"n_utterances": len(group), "speaker_consistency": consistency(group)} | models
-        for group in groups
+        for group in map(speech_of, groups)
     ]
     each = [
-        {"file": r.utterance.file}
+        {"file": r.timed.utterance.file}
         | summarise([r])
-        | {"intended": r.texts.intended, "spoken": r.texts.spoken, "heard": r.values["heard"]}
+        | {"intended": r.texts.intended, "spoken": r.texts.spoken, "heard": r.values["heard"], "timing": r.timed.source}
         for group in groups
         for r in group
     ]
@@ -80,3 +81,21 @@ def metrics(
     }
     outputs.write_all(tables)
     return Metrics(folder, speakers, each, skipped)
+
+
+def _measure(run: Run, utterances: Sequence[Utterance], pool: Workers) -> list[Measured | Skipped]:
+    recogniser, work = prepare_recogniser(), run.store.out
+    found = time_words(run, utterances, pool)
+    timed = [item for item in found if isinstance(item, Timed)]
+    speech = [item.utterance for item in timed if item.utterance.material is Material.SPEECH]
+    heard = dict(zip(speech, transcribe_all(recogniser, speech, work, pool), strict=True))
+    measured = pool.map(partial(measure_recording, work), [item.utterance for item in timed], "Measuring")
+    results: list[Measured | Skipped] = [item for item in found if isinstance(item, Skipped)]
+    for item, values in zip(timed, measured, strict=True):
+        if "problem" in values:
+            results.append(Skipped(item.utterance.file, values["problem"], item.utterance.sitting))
+        elif isinstance(text := heard.get(item.utterance, ""), Skipped):
+            results.append(text)
+        else:
+            results.append(with_errors(item, values | {"heard": text}))
+    return results

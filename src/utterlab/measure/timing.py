@@ -1,6 +1,7 @@
 """Rate, pauses and vowel durations, from alignments."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,18 +11,38 @@ from utterlab.phones.ipa import broad, is_vowel
 PAUSE_SECONDS = 0.15
 
 
+class Talk(NamedTuple):
+    """What speech rate and the share of pauses are made of."""
+
+    words: int
+    seconds: float  # from the first word to the last, less others' speech
+    paused_seconds: float
+
+
+def measure_talk(alignment: Alignment) -> Talk:
+    gaps = _own_gaps(alignment)
+    seconds = sum(word.end - word.start for word in alignment.words) + float(gaps.sum())
+    return Talk(len(alignment.words), seconds, float(gaps[gaps > PAUSE_SECONDS].sum()))
+
+
+def words_per_minute(talks: Iterable[Talk]) -> float | None:
+    """All the words over all the time, so that a long utterance counts for more."""
+    words, seconds, _ = np.sum([Talk(0, 0, 0), *talks], axis=0)
+    return float(60 * words / seconds) if seconds else None
+
+
 def measure_timing(alignments: Iterable[Alignment]) -> dict[str, float]:
     """A measure that the alignments cannot give is left out."""
-    phones = words = gaps = pauses = 0
-    phone_seconds = talking_seconds = 0.0
+    phones = gaps = pauses = 0
+    phone_seconds = 0.0
+    talks: list[Talk] = []
     vowels: list[float] = []
     for alignment in alignments:
         phones += len(alignment.phones)
         phone_seconds += sum(phone.end - phone.start for phone in alignment.phones)
         vowels += [phone.end - phone.start for phone in alignment.phones if is_vowel(broad(phone.label))]
         own_gaps = _own_gaps(alignment)
-        words += len(alignment.words)
-        talking_seconds += sum(word.end - word.start for word in alignment.words) + float(own_gaps.sum())
+        talks.append(measure_talk(alignment))
         gaps += len(own_gaps)
         pauses += int(np.count_nonzero(own_gaps > PAUSE_SECONDS))
     values = {}
@@ -31,8 +52,8 @@ def measure_timing(alignments: Iterable[Alignment]) -> dict[str, float]:
         values["pause_rate"] = pauses / gaps
     if len(vowels) > 1:
         values["vowel_duration_cv"] = float(np.std(vowels) / np.mean(vowels))
-    if talking_seconds:
-        values["words_per_minute"] = 60 * words / talking_seconds
+    if rate := words_per_minute(talks):
+        values["words_per_minute"] = rate
     return values
 
 

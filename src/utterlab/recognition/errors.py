@@ -6,6 +6,7 @@ from typing import NamedTuple
 import jiwer
 
 from utterlab.phones.spoken import english_words, written_words
+from utterlab.recognition.spelling import sound_keys, with_numbers_as_in
 
 KINDS = ("deletions", "substitutions", "insertions")
 _UNSPACED = ("zh", "ja", "th")
@@ -38,11 +39,27 @@ def words_of(text: str, language: str) -> list[str]:
 
 
 def count_errors(reference: str, heard: str, language: str, *, characters: bool = False) -> Errors:
+    """The edits from the reference to what was heard. A homophone is no error, nor is a number in digits."""
+    said = words_of(with_numbers_as_in(reference, heard, language), language)
+    written = _spelled_as(words_of(with_numbers_as_in(heard, reference, language), language), said, language)
     space = "" if characters and language in _UNSPACED else " "
     process = jiwer.process_characters if characters else jiwer.process_words
-    found = process(space.join(words_of(reference, language)), space.join(words_of(heard, language)))
+    found = process(space.join(said), space.join(written))
     length = found.hits + found.substitutions + found.deletions
     return Errors(found.deletions, found.substitutions, found.insertions, length)
+
+
+def _spelled_as(words: list[str], reference: list[str], language: str) -> list[str]:
+    """The words, each spelled as the reference's word in its place if the two sound the same."""
+    if words == reference or not words or not reference:
+        return words
+    keys = sound_keys([*reference, *words], language)
+    (chunks,) = jiwer.process_words(" ".join(keys[: len(reference)]), " ".join(keys[len(reference) :])).alignments
+    respelled = list(words)
+    for chunk in chunks:
+        if chunk.type == "equal":
+            respelled[chunk.hyp_start_idx : chunk.hyp_end_idx] = reference[chunk.ref_start_idx : chunk.ref_end_idx]
+    return respelled
 
 
 def error_rate(

@@ -20,7 +20,7 @@ class Loop(NamedTuple):
 
 class _Repeats(NamedTuple):
     said_once: list[str]
-    count: int  # of the rounds after the first
+    rounds: int  # after the first of each repeat
 
 
 def find_loop(items: Sequence[object]) -> Loop | None:
@@ -64,9 +64,9 @@ def counts_repeats_better(text: str, other: str, rounds: int) -> bool:
     ours, theirs = _repeats(written_words(text)), _repeats(written_words(other))
     if not _agree(ours.said_once, theirs.said_once):
         return False
-    if ours.count < rounds - 1:
-        return theirs.count > ours.count
-    return rounds - 1 <= theirs.count < ours.count and ours.count >= _TOO_MANY_TO_COUNT
+    if ours.rounds < rounds - 1:
+        return theirs.rounds > ours.rounds
+    return rounds - 1 <= theirs.rounds < ours.rounds and ours.rounds >= _TOO_MANY_TO_COUNT
 
 
 def restores_a_repeat(text: str, parts: Sequence[str]) -> bool:

@@ -6,12 +6,11 @@ import numpy as np
 
 from utterlab.corpus.audio import SAMPLE_RATE
 from utterlab.recognition.padding import WINDOW_SECONDS
-from utterlab.recognition.voice_detector import STEP_SAMPLES, speech_probabilities
+from utterlab.recognition.voice_detector import MAYBE_SPEECH, STEP_SAMPLES, speech_probabilities
 
 _STEP = SAMPLE_RATE // 20
 _PAUSE_STEPS = 7
 _CUT_SECONDS = (10, 22)  # Whisper drops more words from a full window, and is slower on it
-_MAYBE_SPEECH = 0.4  # steady noise stays under this, and severely dysarthric speech passes 0.8
 _LONGEST_GAP_SECONDS = 6  # a search for a word stays within its sentence
 _MARGIN_SECONDS = 2
 
@@ -25,7 +24,7 @@ def _speech_spans(samples: np.ndarray) -> list[tuple[int, int]]:
     if not len(samples):
         return []
     gap, margin = _LONGEST_GAP_SECONDS * SAMPLE_RATE, _MARGIN_SECONDS * SAMPLE_RATE
-    places = np.flatnonzero(speech_probabilities(samples) >= _MAYBE_SPEECH) * STEP_SAMPLES
+    places = np.flatnonzero(speech_probabilities(samples) >= MAYBE_SPEECH) * STEP_SAMPLES
     groups = [own.tolist() for own in np.split(places, np.flatnonzero(np.diff(places) > gap) + 1) if len(own)]
     return [
         (own[0] - margin if own[0] > gap else 0, own[-1] + margin if own[-1] < len(samples) - gap else len(samples))

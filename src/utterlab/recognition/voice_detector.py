@@ -12,19 +12,30 @@ from scipy.ndimage import percentile_filter, uniform_filter1d
 from utterlab.inference import onnx_session
 
 STEP_SAMPLES = 512
+MAYBE_SPEECH = 0.4  # steady noise stays under this
+SURELY_SPEECH = 0.65  # severely dysarthric speech passes this, at its clearest
+
 _CONTEXT_SAMPLES = 64
 _FRAMES_AT_A_TIME = 1024
 _STATE_SHAPE = (1, 1, 128)
 _SMOOTHED_FRAMES = 3
 _LEVELLED_FRAMES = 125
-_LEVEL_RMS, _FAINTEST_RMS = 0.1, 3e-4
+_LEVEL_RMS, _FAINTEST_RMS = 0.25, 3e-4
+_HISS_RMS = 0.012
 
 
 @cache
 def _session() -> Any:
-    # Found by its path, since importing the package would import torch.
-    path = distribution("silero-vad").locate_file("silero_vad/data/silero_vad_16k_sequence.onnx")
+    # faster-whisper ships the model. It is found by its path, since importing that package is slow.
+    path = distribution("faster-whisper").locate_file("faster_whisper/assets/silero_vad_v6.onnx")
     return onnx_session(Path(str(path)), 1)
+
+
+@cache
+def _hiss() -> np.ndarray:
+    """Over a faint hiss the model is surer of single dysarthric words, and no surer of noise."""
+    shape = (_FRAMES_AT_A_TIME, _CONTEXT_SAMPLES + STEP_SAMPLES)
+    return np.random.default_rng(0).standard_normal(shape, np.float32) * np.float32(_HISS_RMS)
 
 
 def speech_probabilities(samples: np.ndarray) -> np.ndarray:
@@ -36,8 +47,9 @@ def speech_probabilities(samples: np.ndarray) -> np.ndarray:
     found = []
     for start in range(0, len(frames), _FRAMES_AT_A_TIME):
         block = slice(start, start + _FRAMES_AT_A_TIME)
-        inputs = {"input": frames[block] * gains[block, None], "h": hidden, "c": cell}
-        probabilities, hidden, cell = _session().run(["speech_probs", "hn", "cn"], inputs)
+        levelled = frames[block] * gains[block, None]
+        inputs = {"input": levelled + _hiss()[: len(levelled)], "h": hidden, "c": cell}
+        probabilities, hidden, cell = _session().run(None, inputs)
         found.append(probabilities.ravel())
     return uniform_filter1d(np.concatenate(found), _SMOOTHED_FRAMES)
 

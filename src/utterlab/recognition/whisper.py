@@ -15,13 +15,13 @@ from utterlab.recognition.loops import counts_repeats_better, restores_a_repeat,
 from utterlab.recognition.padding import WINDOW_FRAMES, thinned
 from utterlab.recognition.pieces import halves
 from utterlab.recognition.repeats import find_rounds
-from utterlab.recognition.voice_detector import speech_probabilities
+from utterlab.recognition.voice_detector import SURELY_SPEECH, speech_probabilities
 
 _BATCH = 12
 _FRAMES_STEP = 128  # clips are decoded together if they round up to the same number of frames
 _MOST_TOKENS, _TOKENS_A_SECOND = 224, {"en": 10, "": 30}
 _SHORTEST_RETRIED_SECONDS = 8
-_DOUBTED_SPEECH, _DOUBTED_LOG_PROBABILITY, _SURE_SPEECH = 0.6, -1.0, 0.8
+_DOUBTED_SPEECH, _DOUBTED_LOG_PROBABILITY = 0.6, -1.0
 # Told that this came before, Whisper writes repeated words out. Longer repeats it writes only when it hears each alone.
 _STUTTERED_PROMPT = " So, so I, I, I, I was, was going to a, a, a shop, and then, and then, and then we we left."
 _LONGEST_PROMPTED_ROUND_SECONDS, _SHORTEST_SPLIT_ROUND_SECONDS = 1.5, 0.7
@@ -128,4 +128,4 @@ class Whisper:
 def _is_noise(samples: np.ndarray, no_speech_probability: float, log_probability: float) -> bool:
     """Whether Whisper doubts what it wrote, and the voice detector is not sure of a voice either."""
     is_doubted = no_speech_probability > _DOUBTED_SPEECH or log_probability < _DOUBTED_LOG_PROBABILITY
-    return is_doubted and speech_probabilities(samples).max() < _SURE_SPEECH
+    return is_doubted and speech_probabilities(samples).max() < SURELY_SPEECH
