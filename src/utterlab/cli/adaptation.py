@@ -12,6 +12,7 @@ from utterlab.cli.options import (
     Consent,
     Corpus,
     Device,
+    KeepColumns,
     Language,
     Out,
     Participant,
@@ -42,6 +43,7 @@ def prepare(
     language: Language = None,
     participant: Participant = "",
     settings: Settings = None,
+    keep_columns: KeepColumns = None,
     workers: Workers = None,
     cluster: Cluster = None,
 ) -> None:

@@ -21,6 +21,15 @@ Transcribe = Annotated[
 ]
 Participant = Annotated[str, Option(metavar="NAME", help="The tier or CHAT speaker to measure.", show_default=False)]
 Settings = Annotated[Path | None, Option(metavar="FILE", help="Column and label mappings, in place of corpus.toml.")]
+KeepColumns = Annotated[
+    list[str] | None,
+    Option(
+        "--keep-column",
+        metavar="NAME",
+        help="A column of the speakers sheet or manifest to copy into the results, besides the known clinical scales. "
+        "Repeat it for several.",
+    ),
+]
 Workers = Annotated[int | None, Option(metavar="N", help="Processes to use. [default: one a core]")]
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler to run on.")]
 Consent = Annotated[bool, Option("--consent", help="The speaker has agreed to have their voice cloned.")]

@@ -127,13 +127,17 @@ def start_run(
     settings: str | Path | None = None,
     participant: str = "",
     realign: bool = False,
+    keep_columns: Sequence[str] | None = None,
 ) -> Run:
+    """Read a corpus for a command. `keep_columns` is None for a command that copies no column of the sheet."""
     named = load_language(language) if language else None
     folder = Path(out).absolute()
     if folder.is_file() or folder.resolve() == Path(corpus).resolve():
         raise UsageError(f"--out must be a folder for the results, other than the corpus itself, not {out}")
     Outputs.claim(folder, COMMAND)
-    read = read_corpus(corpus, settings=settings, participant=participant, realign=realign)
+    read = read_corpus(corpus, settings=settings, participant=participant, realign=realign, keep_columns=keep_columns)
+    if keep_columns is None:
+        read = replace(read, notes=tuple(note for note in read.notes if "--keep-column" not in note))
     return Run(*with_languages(read, named), Store(folder))
 
 

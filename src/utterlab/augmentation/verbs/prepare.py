@@ -14,7 +14,7 @@ from utterlab.corpus.audio import within_turns
 from utterlab.corpus.skipping import no_result, skipped_csv
 from utterlab.corpus.types import Skipped, Utterance
 from utterlab.errors import UnusableFileError, UsageError, refuse_unused, require_within
-from utterlab.files import digest
+from utterlab.files import as_list, digest
 from utterlab.jobs import Workers
 from utterlab.outputs import Outputs
 from utterlab.phones.languages import Language
@@ -22,6 +22,7 @@ from utterlab.profiling.channels import load_participant
 from utterlab.profiling.run import start_run
 
 _CLIP_VERSION = 2  # raise it when the clips change; older ones are then made again
+_OWN_COLUMNS = ("source", "reason")
 _DESCRIBING = ("dataset", "visit", "task", "group", "aetiology", "severity", "date", "age", "sex")
 
 
@@ -45,6 +46,7 @@ def prepare(
     language: str | Path | None = None,
     participant: str = "",
     settings: str | Path | None = None,
+    keep_columns: str | Sequence[str] = (),
     workers: int | None = None,
     cluster: str | None = None,
     progress: bool = False,
@@ -54,7 +56,15 @@ def prepare(
     require_within(loudness=(loudness, -50, -10), high_pass=(high_pass, 0, 500))
     if not sizes:
         refuse_unused("without --subsets; leave it out", seed=seed)
-    run = start_run(corpus, out, language, settings=settings, participant=participant, realign=True)
+    run = start_run(
+        corpus,
+        out,
+        language,
+        settings=settings,
+        participant=participant,
+        realign=True,
+        keep_columns=as_list(keep_columns),
+    )
     utterances, skipped = transcribed(run.corpus.utterances)
     if sizes and sum(sizes[:-1]) >= len(utterances):
         raise UsageError(f"--subsets asks for {sum(sizes)} clips, and the corpus has {len(utterances)}")
@@ -67,7 +77,7 @@ def prepare(
     if not rows:
         raise no_result(skipped, None)
 
-    columns = [*_DESCRIBING, *dict.fromkeys(name for u in utterances for name, _ in u.sitting.scores), "source"]
+    columns = [*_DESCRIBING, *dict.fromkeys(name for u in utterances for name in _scores(u)), "source"]
     shuffled = sorted(rows, key=lambda row: digest(seed, row["id"]))
     drawn = [shuffled[start:end] for start, end in pairwise(accumulate(sizes, initial=0))]
     files = {"manifest.csv": manifest(rows, columns), "skipped.csv": skipped_csv(skipped).encode()}
@@ -84,12 +94,17 @@ def _sizes(subsets: str | Sequence[int]) -> list[int]:
     return list(map(int, sizes))
 
 
+def _scores(utterance: Utterance) -> dict[str, float | str]:
+    """The sheet's columns, under names that the manifest does not need for itself."""
+    return {f"sheet_{name}" if name in _OWN_COLUMNS else name: value for name, value in utterance.sitting.scores}
+
+
 def _job(u: Utterance, language: Language, loudness: float, high_pass: float, denoise: bool) -> Job:
     """The id follows from the clip's place in the corpus alone, so adding others does not change it."""
     name = digest(u.sitting.speaker, u.file, u.id)[:16]
     sitting = u.sitting
     stamp = u.audio.stat()
-    fields = {key: getattr(sitting, key) for key in ("speaker", "language", *_DESCRIBING)} | dict(sitting.scores)
+    fields = {key: getattr(sitting, key) for key in ("speaker", "language", *_DESCRIBING)} | _scores(u)
     key = digest(
         _CLIP_VERSION, stamp.st_size, stamp.st_mtime_ns, u.text, u.turns, u.channel, loudness, high_pass, denoise
     )

@@ -52,6 +52,7 @@ def profile(
     ctc: str | None = None,
     participant: str = "",
     settings: str | Path | None = None,
+    keep_columns: str | Sequence[str] = (),
     workers: int | None = None,
     cluster: str | None = None,
     device: str = "auto",
@@ -62,7 +63,15 @@ def profile(
     pool = Workers(workers, cluster, progress=progress)
     device = choose_device(device)
     embeddings = embeddings_for(chosen, as_list(backbone))
-    run = start_run(corpus, out, language, settings=settings, participant=participant, realign=realign)
+    run = start_run(
+        corpus,
+        out,
+        language,
+        settings=settings,
+        participant=participant,
+        realign=realign,
+        keep_columns=as_list(keep_columns),
+    )
     Outputs.claim(out, COMMAND, ("profiles.csv", "report.html", "skipped.csv"), [corpus])
     setups = run.setups(chosen, embeddings)
     references = choose_references(setups, as_list(reference))
