@@ -90,7 +90,7 @@ def test_any_subset_of_columns_with_holes_gives_a_report(tmp_path, seed, monkeyp
 )
 def test_an_option_with_no_use_is_named(tmp_path, caplog, option, note):
     table = pd.DataFrame({"aetiology": ["HC", "PD"] * 5 + ["stroke"], "speech_rate": range(11), "site": 1})
-    run(table.assign(age=table.index**2), tmp_path, **option)
+    run(table.assign(age=20 + table.index**2), tmp_path, **option)
     (message,) = caplog.messages
     assert note in message
 

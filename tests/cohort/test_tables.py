@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from utterlab import UtterlabError
 from utterlab.cohort.analyses.change import change
+from utterlab.cohort.design import covariates
 from utterlab.cohort.numbers import to_numbers
 from utterlab.cohort.reading import read_profiles
 from utterlab.cohort.results import UnsupportedError
@@ -41,6 +42,15 @@ def test_a_workbook_gives_the_same(tmp_path):
 def test_numbers_in_any_locale(hundredths, marks):
     text = f"{hundredths / 100:,.2f}".translate(str.maketrans(",.", marks))
     assert to_numbers([text], "." if marks[1] == "," else ",")[0] == hundredths / 100
+
+
+def test_outcomes_and_covariates_are_read_in_each_tables_own_locale(load):
+    english = b'speaker_id,composite,dose\na,2.5,"1,200"\nb,3.5,350\n'
+    german = b"speaker_id;composite;dose\nc;2,5;1.100 mg\nd;3,5;1,125 mg\n"
+    cohort = load(english, german, outcomes=("dose",), covariates=("dose",))
+    doses = np.array([1200, 350, 1100, 1.125])
+    assert cohort.rows["outcome:dose"].tolist() == doses.tolist()
+    assert covariates(cohort, cohort.rows)["dose"]["dose"] == pytest.approx(doses - doses.mean())
 
 
 def test_row_order_and_a_table_given_twice_change_nothing(load):

@@ -1,6 +1,7 @@
 """Reading `profile` results, or any table in the columns of Muller et al. (2026)."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pandas as pd
 from utterlab.cohort.adjustment import MEASURE_TITLES
 from utterlab.cohort.definitions import origins
 from utterlab.cohort.numbers import NotANumberError, decimal_mark, to_numbers
+from utterlab.corpus.numbers import thousands_in
 from utterlab.corpus.settings import SEVERITIES, Settings, known_label, load_settings, plain
 from utterlab.corpus.sheet import SittingReader
 from utterlab.corpus.table import TABLE_SUFFIXES, Row, is_missing, table_rows
@@ -83,13 +85,23 @@ def read_profiles(
     return rows, list(dict.fromkeys(note for table in tables for note in table.notes))
 
 
+def _numbers(cells: Sequence[str], places: Sequence[str], heading: str, thousands: str, percent: float) -> np.ndarray:
+    try:
+        return to_numbers(cells, thousands, percent=percent)
+    except NotANumberError as error:
+        raise UtterlabError(
+            f"{places[error.index]}: '{cells[error.index]}' under {heading} is not a number. Correct it, or leave "
+            "it empty"
+        ) from error
+
+
 class _Table:
     def __init__(self, path: Path, settings: Settings, outcomes: Sequence[str], covariates: Sequence[str]) -> None:
         self._path = path
         self._settings = settings
         self._outcomes = outcomes
         self._covariates = covariates
-        self._thousands = ""
+        self._decimal_mark = ""
         self.headings: list[str] = []
         self.notes: list[str] = []
 
@@ -107,6 +119,7 @@ class _Table:
             raise UtterlabError(f"{self._path.name} has headings but no rows")
         table = pd.concat(parts, ignore_index=True)
         self._check_magnitudes(table)
+        self._convert_named(table)
         table["visit"] = table.visit.map({cell: self._settings.translate("visit", cell) for cell in set(table.visit)})
         return self._with_labels(table.assign(origin=origins(table, self.headings)))
 
@@ -125,33 +138,39 @@ class _Table:
                     f"{self._path.name} has no column of a measure, such as composite or nasal_dprime; "
                     "`study` reads what `profile` writes"
                 )
-            mark = decimal_mark(cell for name in MEASURE_TITLES for cell in cells.get(name, ()))
-            self._thousands = "." if mark == "," else ","
+            self._decimal_mark = decimal_mark(cell for name in MEASURE_TITLES for cell in cells.get(name, ()))
         blank = ("",) * len(rows)
 
-        def numbers(heading: str, thousands: str, percent: float = 0.01) -> np.ndarray:
-            try:
-                return (
-                    to_numbers(cells[heading], thousands, percent=percent)
-                    if heading in cells
-                    else np.full(len(rows), np.nan)
-                )
-            except NotANumberError as error:
-                cell = cells[heading][error.index]
-                raise UtterlabError(
-                    f"{rows[error.index].where}: '{cell}' under {heading} is not a number. Correct it, or leave "
-                    "it empty"
-                ) from error
+        places = [row.where for row in rows]
+
+        def numbers(heading: str, thousands: str) -> np.ndarray:
+            if heading not in cells:
+                return np.full(len(rows), np.nan)
+            return _numbers(cells[heading], places, heading, thousands, percent=0.01)
 
         return pd.DataFrame(
-            {"place": [row.where for row in rows]}
+            {"place": places}
             | {name: cells.get(name, blank) for name in (*_TEXTS, *_LABELS)}
             | {name: numbers(name, "") for name in _FRACTIONS}
             | {name: numbers(name, "") for name in _ADJUSTED if cells.keys() & _ADJUSTED}
             | {name: numbers(name, ".,") for name in _COUNTS}
-            | {f"outcome:{name}": numbers(self.heading_of(name), self._thousands, 1) for name in self._outcomes}
+            | {f"outcome:{name}": cells.get(self.heading_of(name), blank) for name in self._outcomes}
             | {f"covariate:{name}": cells.get(self.heading_of(name), blank) for name in self._covariates}
         )
+
+    def _convert_named(self, table: pd.DataFrame) -> None:
+        """Whether `1,200` is 1200 is judged on the whole column, and on this table alone."""
+
+        def numbers(column: str, name: str) -> np.ndarray:
+            cells = table[column].tolist()
+            thousands = thousands_in(set(cells), self._decimal_mark).mark
+            return _numbers(cells, table.place.tolist(), self.heading_of(name), thousands, percent=1)
+
+        for name in self._outcomes:
+            table[f"outcome:{name}"] = numbers(f"outcome:{name}", name)
+        for name in self._covariates:
+            with suppress(UtterlabError):  # a covariate may be labels, so it stays text
+                table[f"covariate:{name}"] = list(map(str, numbers(f"covariate:{name}", name)))
 
     def _check_magnitudes(self, table: pd.DataFrame) -> None:
         for name in table.columns.intersection([*ADJUSTED, *ADJUSTED.values()]):
