@@ -38,6 +38,13 @@ def test_a_bad_row_costs_only_itself(root):
         assert reason in item.reason
 
 
+def test_a_manifest_as_r_and_a_mac_write_it(tmp_path):
+    clips(tmp_path, "Müller/a.wav", "Müller/b.wav", text="")
+    rows = "file,speaker,text,start,end\nMu\u0308ller/a.wav,Mu\u0308ller,one,NA,NA\nMüller/b.wav,Müller,two,0,0.1\n"
+    write(tmp_path / "Manifest.CSV", rows)
+    assert sorted(listed(tmp_path)) == [("Müller", "one", 0, None), ("Müller", "two", 0, 0.1)]
+
+
 def test_one_name_with_two_diagnoses_is_refused(root):
     write(root / "m.csv", "file,speaker,text,group,end\nwav/long.wav,01,hi,HC,0.1\nwav/long.wav,01,hi,PD,0.2\n")
     with pytest.raises(UtterlabError, match="both control and patient"):

@@ -99,6 +99,8 @@ def test_folders_can_be_declared(tmp_path, levels, expected):
         ("P01/V1/ON/a P01/V1/OFF/a P01/V2/a", "speaker,visit\nP01,1\nP01,2\n", "P01:1 OFF: P01:1 ON: P01:2:"),
         ("Mary/V1/F01_Session2_0001 Mary/V2/F01_Session1_0001", "speaker,visit\nMary,1\nMary,2\n", "Mary:1: Mary:2:"),
         ("P01/V1/a P01/V2/a", "speaker,visit\nP01,1.0\nP01,2.0\n", "P01:1: P01:2:"),
+        ("P01/ON/a P01/OFF/a", "speaker,date\nP01,2026-01-12\n", "P01:OFF:2026-01-12 P01:ON:2026-01-12"),
+        ("P01/a", "speaker,date,age\n,yyyy-mm-dd,years\nP01,46037,60\n", "P01:2026-01-15:2026-01-15"),
         ("P01/V1/a", "speaker,visit\nP01,baseline\n", "P01:baseline:"),
         (
             "P01/2026-01-13/a P01/2026-07-20/a",

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from dateutil import parser
 
 _NUMERIC = re.compile(r"(\d{1,2})[-/. ](\d{1,2})[-/. ](\d{2}|\d{4})\b")
+# A spreadsheet's count of days, which it shows when a cell has lost its format: these are 1982 to 2064.
+_SERIAL, _SERIAL_ORIGIN = re.compile(r"([345]\d{4})(?:[.,]\d+)?"), datetime.date(1899, 12, 30)
 
 
 def evident_order(cells: Iterable[str]) -> str:
@@ -18,6 +20,8 @@ def evident_order(cells: Iterable[str]) -> str:
 
 def iso_date(cell: str, order: str) -> str:
     """Raises ValueError, with the cause, for a date that is unclear."""
+    if serial := _SERIAL.fullmatch(cell):
+        return (_SERIAL_ORIGIN + datetime.timedelta(int(serial[1]))).isoformat()
     numeric = _NUMERIC.match(cell)
     if numeric and not order and int(numeric[1]) != int(numeric[2]):
         raise ValueError(

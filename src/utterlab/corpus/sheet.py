@@ -1,5 +1,6 @@
 """What a row of a speakers sheet says about a sitting."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -29,6 +30,8 @@ def read_sheet(folder: Path, settings: Settings) -> list[Row]:
     if any([row.cells for row in table] != [row.cells for row in tables[0]] for table in tables):
         raise UtterlabError(f"{' and '.join(path.name for path in found)} differ; keep one")
     rows = tables[0] if tables else []
+    if rows and _gives_units(rows[0]):
+        del rows[0]
     for row in rows:
         if "speaker" not in row.cells and "id" not in row.cells:
             raise UtterlabError(
@@ -38,6 +41,13 @@ def read_sheet(folder: Path, settings: Settings) -> list[Row]:
         if not row.cells.setdefault("speaker", row.cells.get("id", "")):
             raise UtterlabError(f"{row.where} names no speaker")
     return rows
+
+
+def _gives_units(row: Row) -> bool:
+    """As a row such as `,,years,mg` under the headings does."""
+    names_nobody = row.cells.get("speaker") == "" and not row.cells.get("id")
+    has_label = any(known_label(kind, row.cells.get(kind, "")) for kind in ("group", "aetiology", "severity"))
+    return names_nobody and not has_label and all(parse_number(cell) is None for cell in row.cells.values())
 
 
 class SittingReader:
@@ -57,7 +67,9 @@ class SittingReader:
 
     def read(self, speaker: str, row: Row) -> Sitting:
         cells = {
-            column: self._settings.translate(column, cell) for column, cell in row.cells.items() if not is_missing(cell)
+            column: self._settings.translate(column, unicodedata.normalize("NFC", cell))
+            for column, cell in row.cells.items()
+            if not is_missing(cell)
         }
         try:
             group, aetiology = self._diagnosis(cells)

@@ -127,9 +127,9 @@ def _is_summary(columns: list[str], cells: list[str]) -> bool:
 
 
 def as_label(cell: str) -> str:
-    """`1` for `1.0`, as a program that took a column of ids or visits for numbers writes it."""
+    """With accents in one form, and `1` for the `1.0` of a program that took ids or visits for numbers."""
     whole = cell.endswith("0") and _WHOLE_WITH_DECIMALS.fullmatch(cell)
-    return whole[1] if whole else cell
+    return whole[1] if whole else unicodedata.normalize("NFC", cell)
 
 
 def is_missing(cell: str) -> bool:

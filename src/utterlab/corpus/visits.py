@@ -1,7 +1,7 @@
 """Keeping a speaker's visits and tasks apart, where only the paths of the recordings tell them."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -24,8 +24,11 @@ def with_visits_and_tasks(entries: Sequence[Entry]) -> tuple[list[Entry], list[s
     # A name that tells one speaker's recordings apart means the same under a speaker who has only that one.
     unclear = {name for own in sittings.values() for name in _differing([_unclear_folders(e) for e in own])}
     in_names = {name for own in sittings.values() for name in _visits_in_file_names(own)}
+    dates = Counter(speaker for speaker, _ in {(entry.speaker, entry.fields.get("date")) for entry in entries})
     changed = {
-        id(e): new for own in sittings.values() for e, new in zip(own, _apart(own, unclear, in_names), strict=True)
+        id(e): new
+        for own in sittings.values()
+        for e, new in zip(own, _apart(own, unclear, in_names, dates[own[0].speaker] > 1), strict=True)
     }
     results = [changed[id(entry)] for entry in entries]
     return results, _notes(entries, results, unclear)
@@ -72,7 +75,7 @@ def _visits_in_file_names(entries: Sequence[Entry]) -> set[str]:
     return names if len(names) > 1 and "" not in names else {name for name in names if name[:1] in ("v", "V")}
 
 
-def _apart(entries: Sequence[Entry], unclear: set[str], in_names: set[str]) -> list[Entry]:
+def _apart(entries: Sequence[Entry], unclear: set[str], in_names: set[str], has_several_dates: bool) -> list[Entry]:
     """`entries` are what would otherwise be one sitting."""
     visits = [_visit_names(entry, unclear, in_names) for entry in entries]
     first = entries[0]
@@ -81,13 +84,14 @@ def _apart(entries: Sequence[Entry], unclear: set[str], in_names: set[str]) -> l
         return [_with_task(entry) for entry in entries]
     fits_row = [any(names_cell(f, *cell) for f in entry.folders for cell in described.items()) for entry in entries]
     some_fit = any(fits_row)
+    label = described.get("visit") or (described.get("date", "") if has_several_dates else "")
     results = []
     for entry, names, fits in zip(entries, visits, fits_row, strict=True):
         if some_fit and not fits and any(map(_is_visit, names)):
             problem = f"the speakers sheet has no row for its visit '{' '.join(names)}'"
             entry = replace(entry, problem=entry.problem or problem)
         if names:
-            fields = {"visit": " ".join([*described.values()][:1] + names)}
+            fields = {"visit": " ".join([label, *names]).lstrip()}
             if date := max(map(date_in, names)):
                 fields["date"] = date
             entry = replace(entry, fields={**entry.fields, **fields})

@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -70,7 +71,7 @@ def built_in_languages() -> dict[str, Language]:
 
 def language_code(label: str) -> str:
     """`en` for `English`, `eng` or `en-US`. A label that names no built-in language comes back lower-cased."""
-    wanted = label.strip().casefold()
+    wanted = unicodedata.normalize("NFKC", label).strip(" .").casefold()
     for code, language in built_in_languages().items():
         names = [name.casefold() for name in (code, language.name, *language.aliases)]
         if wanted in names or re.split("[-_]", wanted)[0] in names:
@@ -127,7 +128,7 @@ def _read_paper_json(path: Path) -> Language:
         listed |= {_PAPERS_CONTRASTS.get(name.lower(), name.lower()): classes for name, classes in section.items()}
     # The language is free text, such as "Slovak (Czech MFA model)".
     ending = path.stem.rpartition("_")[2]
-    code = language_code(str(data.get("language", ending)).partition("(")[0])
+    code = language_code(str(data.get("language") or ending).partition("(")[0])
     base = built_in_languages().get(code) or Language(code, code, ending, ())
     unlisted: dict[str, Any] = {name: {"positive": [], "negative": []} for name in CONTRAST_NAMES}
     contrasts = _contrasts(unlisted | listed)

@@ -6,6 +6,7 @@ from typing import Any
 
 from utterlab.corpus.layouts.decoders import decoded_file
 from utterlab.corpus.layouts.source import Source, read_json_lines
+from utterlab.corpus.table import parse_number
 from utterlab.corpus.types import Entry
 from utterlab.errors import UtterlabError
 
@@ -65,7 +66,10 @@ def _entry(source: Source, recording: dict[str, Any], supervision: dict[str, Any
     if picked is None and channel in stored["channels"]:
         picked = stored["channels"].index(channel)
     fields = {**(supervision.get("custom") or {}), **{key: supervision.get(key) for key in ("language", "gender")}}
-    start = max(offset + supervision["start"], 0.0)
+    times = [parse_number(str(time)) for time in (offset, supervision["start"], supervision["duration"])]
+    if times[0] is None or times[1] is None or times[2] is None:
+        return Entry(audio, where, problem="its start or duration is not a time in seconds")
+    start, duration = max(times[0] + times[1], 0.0), times[2]
     return Entry(
         audio,
         source.name(audio),
@@ -73,7 +77,7 @@ def _entry(source: Source, recording: dict[str, Any], supervision: dict[str, Any
         text=supervision.get("text"),
         id=str(supervision["id"]),
         start=start,
-        end=start + supervision["duration"],
+        end=start + duration,
         channel=picked,
         fields={source.settings.column(key) or key: str(value) for key, value in fields.items() if value is not None},
         where=where,

@@ -23,6 +23,8 @@ def read(source: Source) -> list[Entry] | None:
             Row(where, {column(key) or key: _as_cell(value) for key, value in item.items()})
             for where, item in read_json_lines(path)
         ]
+    if not rows:
+        raise UtterlabError(f"{path.name} lists no recordings: it has no rows")
     if not any("file" in row.cells for row in rows):
         raise UtterlabError(f"{path.name} lists no recordings: a manifest needs a 'file' column")
     return [_entry(source, row) for row in rows]
@@ -38,7 +40,8 @@ def _manifest(source: Source) -> Path | None:
     if source.path.is_file():
         return source.path if source.path.suffix.lower() in _SUFFIXES else None
     names = ["validated.tsv", *(f"manifest{suffix}" for suffix in _SUFFIXES)]
-    return next((source.root / name for name in names if (source.root / name).is_file()), None)
+    present = {path.name.lower(): path for path in source.root.iterdir()}
+    return next((present[name] for name in names if name in present and present[name].is_file()), None)
 
 
 def _entry(source: Source, row: Row) -> Entry:
@@ -49,6 +52,8 @@ def _entry(source: Source, row: Row) -> Entry:
     problem, start, end = "", None, None
     try:
         start, end = seconds(cells.get("start")), seconds(cells.get("end"))
+        if start is None and end is None and cells.get("start") and cells.get("duration"):
+            raise ValueError(f"'{cells['start']}' is not a time in seconds")
         if start is not None and end is None and (duration := seconds(cells.get("duration"))):
             end = start + duration
     except ValueError as error:

@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,7 @@ from typing import Any
 
 from utterlab.corpus.audio import AUDIO_SUFFIXES
 from utterlab.corpus.settings import Settings
-from utterlab.corpus.table import parse_number
+from utterlab.corpus.table import is_missing, parse_number
 from utterlab.errors import UtterlabError
 from utterlab.files import LARGEST_TABLE_MB, decode_text, read_text
 from utterlab.outputs import WORK_FOLDER, derived_files
@@ -53,9 +54,12 @@ class Source:
 
     def locate(self, written: str, *folders: str) -> Path:
         """A path from a manifest. Kaldi and lhotse write them relative to a recipe's folder, further up."""
-        path = Path(written.replace("\\", "/"))
+        path = written.replace("\\", "/")
+        # A Mac stores the accents in a name differently from the list that someone typed.
+        spellings = dict.fromkeys([path, unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path)])
         places = [self.root, *(self.root / folder for folder in folders), *self.root.parents[:3]]
-        return next((place / path for place in places if (place / path).is_file()), self.root / path)
+        candidates = (place / spelling for place in places for spelling in spellings)
+        return next((candidate for candidate in candidates if candidate.is_file()), self.root / path)
 
 
 def read_json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -81,7 +85,7 @@ def read_json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def seconds(value: object) -> float | None:
     """From `12.5`, `12,5` or `0:00:12.5`; None if empty. Raises ValueError for anything else."""
-    if value is None or value == "":
+    if value is None or is_missing(str(value)):
         return None
     total = 0.0
     for part in str(value).split(":"):
