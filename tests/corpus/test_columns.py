@@ -92,8 +92,9 @@ def test_any_other_column_is_left_out_and_named(tmp_path, heading):
     assert f"'{heading}'. To copy one, give --keep-column NAME" in corpus.notes[0]
 
 
-def test_long_numbers_under_a_scales_name_are_left_out(tmp_path):
-    assert scores(with_column(tmp_path, "SSI", ["078051120", "12"])) == [None, None]
+@pytest.mark.parametrize(("heading", "number"), [("SSI", "078051120"), ("PAS", "48213"), ("PAS", "943 476 591")])
+def test_long_numbers_under_a_scales_name_are_left_out(tmp_path, heading, number):
+    assert scores(with_column(tmp_path, heading, [number, "0"])) == [None, None]
 
 
 @pytest.mark.parametrize(

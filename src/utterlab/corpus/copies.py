@@ -35,7 +35,10 @@ def _quality(path: Path) -> tuple[bool, bool, int]:
 
 
 def _size(path: Path) -> int:
-    return path.stat().st_size if path.is_file() else 0
+    try:
+        return path.stat().st_size
+    except OSError:
+        return 0
 
 
 def notes_on_copies(utterances: Iterable[Utterance]) -> list[str]:
@@ -62,7 +65,7 @@ def _sampled(path: Path, size: int) -> bytes | Path:
     """A digest of a few places in the file, since its start may be only a header and silence."""
     digest = hashlib.blake2b()
     try:
-        with path.open("rb") as file:
+        with path.open("rb", buffering=0) as file:
             for place in range(8):
                 file.seek(size * place // 8)
                 digest.update(file.read(_SAMPLED_BYTES))

@@ -54,6 +54,8 @@ def participants_lines(text: str, *names: str) -> tuple[str, str]:
 
     Any other text comes back whole, with no label.
     """
+    if not re.search(r"[:：\n\]]| [-–—] ", text.strip()):
+        return "", text
     asked = {name.casefold() for name in names if name}
     lines = _under_heading([_line(written, asked) for written in _written_lines(text)])
     speakers = _speakers(lines, asked)

@@ -73,7 +73,7 @@ class SheetIndex:
 
         A file that the sheet lists for several speakers, as when each has a channel, gives an entry for each.
         """
-        speaker, rows = "", self._file_rows(entry)
+        speaker, rows = "", self._file_rows(entry) if self._by_file else []
         if not rows:
             speaker, rows = self._speaker_rows(entry)
         elif self._is_shared(entry, rows):
@@ -130,6 +130,7 @@ class SheetIndex:
         return "", [row for run in leading or fitting for row in self._by_speaker[run]]
 
 
+@lru_cache(maxsize=4096)
 def names_cell(text: str, column: str, cell: str) -> bool:
     """Whether a path, or a part of one, names this cell's dataset, visit, date or task."""
     runs = _runs(text)

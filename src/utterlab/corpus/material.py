@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from utterlab.corpus.types import Material
 
@@ -14,6 +15,7 @@ _SPEECH_TASK_WORD = re.compile(r"words?|sentences?|phrases?|passages?|reading|sp
 _NOT_A_VOWEL = re.compile(r"[b-df-hj-np-tv-z]|iii?|iv", re.IGNORECASE)
 
 
+@lru_cache(maxsize=256)
 def material_of_task(task: str) -> Material:
     """What a task's name says beyond doubt."""
     words = _words(task)

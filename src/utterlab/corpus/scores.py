@@ -16,7 +16,7 @@ from pathlib import Path
 from utterlab.corpus.notes import some
 from utterlab.corpus.numbers import column_values, evident_decimal_mark, thousands_in
 from utterlab.corpus.settings import Settings, plain
-from utterlab.corpus.table import is_missing
+from utterlab.corpus.table import is_missing, parse_number
 
 Score = tuple[str, float | str]
 
@@ -31,6 +31,7 @@ _BOOKKEEPING = frozenset(
 )
 _CODE = re.compile(r"\+?0\d+|\+?\d{6,}")  # digits that are no quantity
 _CODES_FOR_MISSING = frozenset({-9999, -999, -99, 888, 999, 9999})
+_HIGHEST_SCORE = 9999
 _LONGEST_HEADING_WORDS = 12
 
 
@@ -87,7 +88,8 @@ class ScoreReader:
 
 
 def _is_long_number(cell: str) -> bool:
-    return bool(re.fullmatch(r"\d{6,}", cell))
+    """No scale goes this high, but a record's number under a heading such as `PAS` does."""
+    return (parse_number(cell) or 0) > _HIGHEST_SCORE
 
 
 def _stands_out(code: float, largest_other: float) -> bool:

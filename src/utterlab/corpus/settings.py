@@ -5,7 +5,7 @@ import tomllib
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from utterlab.errors import UtterlabError
@@ -29,6 +29,7 @@ _TYPE_NAMES = {dict: "a table", str: "text in quotes", bool: "true or false", li
 _FOLDER_LEVELS = ("speaker", "visit", "task", "group", "dataset", "ignore")
 
 
+@lru_cache(maxsize=4096)
 def plain(text: str) -> str:
     """Letters and digits only, without case or accents."""
     return "".join(c for c in unicodedata.normalize("NFKD", text).casefold() if c.isalnum())

@@ -6,7 +6,7 @@ import tomllib
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +69,7 @@ def built_in_languages() -> dict[str, Language]:
     return {path.stem: _read_toml(path) for path in sorted((DATA / "languages").glob("*.toml"))}
 
 
+@lru_cache(maxsize=256)
 def language_code(label: str) -> str:
     """`en` for `English`, `eng` or `en-US`. A label that names no built-in language comes back lower-cased."""
     wanted = unicodedata.normalize("NFKC", label).strip(" .").casefold()
