@@ -24,6 +24,7 @@ def chat(path, *lines):
         ("a tat [: cat] [* p:n] &=coughs sat .", "a tat sat", "a cat sat"),
         ("<yes please> [>] &*INV:mhm xxx ice+cream .", "yes please ice cream", "yes please ice cream"),
         ("the ↫b-b-b↫boy ate a ba↫na-na↫nana .", "the boy ate a banana", "the boy ate a banana"),
+        ("&{l=laughs so funny &}l=laughs .", "so funny", "so funny"),
         ("I went home [e] <and so> [e] .", "I went home and so", "I went home and so"),
         ("⌈2 two ⌉2 °soft° ∆fast∆ u:p⇗ .", "two soft fast up", "two soft fast up"),
     ],

@@ -26,6 +26,7 @@ def read(folder, text, **options):
         "Speech therapist: What happened? Patient: I fell. Therapist: Where? Patient: At home.",
         "SLT: What happened?\nP01: I fell.\nWife: He did.\nP01: At home.",
         "Bob: What happened?\nAnna: I fell. At home.",
+        "0:14 I fell.\n0:18\nAt home.",
         "Q: What happened?\nA: I fell. At home.",
     ],
 )

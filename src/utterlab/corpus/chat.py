@@ -17,7 +17,7 @@ from utterlab.files import read_text
 
 _SUBJECT_ROLES = ("Participant", "Subject", "Patient", "Target_Child", "Target_Adult")
 _INTERJECTION = re.compile(r"&\*\w+:\S+")  # another speaker's word within a line
-_EVENT = re.compile(r"&[={}]\S*|\b(?:xxx|yyy|www)\b")
+_EVENT = re.compile(r"&[={}]\S*|[{}][ln]=\S*|\b(?:xxx|yyy|www)\b")
 _OVERLAP = re.compile(r"\[[<>]\d*\]|\+<|&=overlapped|[⌈⌊]")
 _OVERLAP_NUMBER = re.compile(r"(?<=[⌈⌉⌊⌋])\d")
 _REPEATED_SEGMENT = re.compile("↫[^↫ ]*↫")  # ↫b-b-b↫boy

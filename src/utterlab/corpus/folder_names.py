@@ -63,10 +63,18 @@ def date_in(name: str) -> str:
     return ""
 
 
+def names_a_participant(code: str) -> bool:
+    """Whether its letters are those of people, as in `P01`, `HC3` and `ALS12`."""
+    letters = code.rstrip("0123456789_-")
+    return bool(
+        _PERSON.fullmatch(plain(code)) or (letters != code and letters.isupper() and role_of(letters) == "group")
+    )
+
+
 def is_persons_code(name: str) -> bool:
     """`P1` and `AB012` are; `T1`, `B2` and `take01` are as likely something that one person did."""
     is_code = re.fullmatch(r"[A-Z]{1,4}[_-]?\d{2,}", name) and not re.fullmatch(r"T\d\d", name)
-    return bool(_PERSON.fullmatch(plain(name)) or (is_code and not _PART.fullmatch(plain(name))))
+    return bool(names_a_participant(name) or (is_code and not _PART.fullmatch(plain(name))))
 
 
 def may_hold_people(name: str) -> bool:

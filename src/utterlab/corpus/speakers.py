@@ -4,7 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from utterlab.corpus.folder_names import CODE_IN_NAME, is_persons_code, is_time_point, may_hold_people, role_of
+from utterlab.corpus.folder_names import (
+    CODE_IN_NAME,
+    is_persons_code,
+    is_time_point,
+    may_hold_people,
+    names_a_participant,
+    role_of,
+)
 from utterlab.corpus.notes import FOLDERS_ADVICE, some
 from utterlab.corpus.settings import known_label
 from utterlab.corpus.synthetic import is_synthetic
@@ -41,7 +48,9 @@ def speakers_folder(entry: Entry) -> int | None:
 
 def speakers_from_paths(entries: Sequence[Entry], name: str, one_passage: bool) -> tuple[list[Entry], list[str]]:
     """Fill in missing speakers: a person's folder, else a code in the file's name, else `name`."""
-    placed, notes = _from_folders([_with_group(entry) for entry in entries])
+    entries, on_names = _from_names_in_shared_folders([_with_group(entry) for entry in entries])
+    placed, notes = _from_folders(entries)
+    notes += on_names
     loose = [entry for entry in placed if not entry.speaker]
     codes = {_persons_code(entry.audio.stem) for entry in loose}
     if len(codes) > 1 and "" not in codes:
@@ -82,6 +91,28 @@ def _with_group(entry: Entry) -> Entry:
     depth = entry.folders.index(entry.speaker) if entry.speaker else speakers_folder(entry)
     group = next((folder for folder in entry.folders[:depth] if role_of(folder) == "group"), "")
     return replace(entry, fields={**entry.fields, "group": group}) if group else entry
+
+
+def _from_names_in_shared_folders(entries: Sequence[Entry]) -> tuple[list[Entry], list[str]]:
+    """`London/PD012.wav` and `London/P03_reading.wav` are not by someone called London."""
+    in_folder = defaultdict(list)
+    for index, entry in enumerate(entries):
+        if not entry.speaker and (depth := speakers_folder(entry)) is not None:
+            in_folder[entry.folders[depth]].append(index)
+    placed, readings = list(entries), defaultdict(list)
+    for folder, indices in in_folder.items():
+        stems = [entries[index].audio.stem for index in indices]
+        codes = [match[0] if (match := CODE_IN_NAME.match(stem)) else "" for stem in stems]
+        if not may_hold_people(folder) or len(set(codes)) < 2 or not all(map(names_a_participant, codes)):
+            continue
+        if not all(map(_persons_code, stems)):
+            readings["one speaker, though their names differ like people's codes"].append(folder)
+            continue
+        readings["the speakers that their names begin with"].append(folder)
+        for index, code in zip(indices, codes, strict=True):
+            placed[index] = replace(entries[index], speaker=code)
+    advice = "If that is wrong, list each file with its speaker in speakers.csv"
+    return placed, [f"the files in {some(folders)} were read as {how}. {advice}" for how, folders in readings.items()]
 
 
 def _from_folders(entries: Sequence[Entry]) -> tuple[list[Entry], list[str]]:

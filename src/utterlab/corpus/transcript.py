@@ -12,10 +12,15 @@ _NOTE = re.compile(
     r"|\(\d+:\d\d(?::\d\d)?\)|#\d+:\d\d:\d\d-\d#",  # times, as transcription programs insert them
     re.IGNORECASE,
 )
+_TIME_STAMP = re.compile(r"^[ \t]*\d+:\d\d(?::\d\d)?(?:[.,]\d+)?(?!\S)", re.MULTILINE)
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|bmp)\s*$", re.IGNORECASE)
 
 
 def without_notes(text: str) -> str:
+    # One line that starts with `07:30` may be about the time of day; several that start from zero are stamped.
+    stamps = _TIME_STAMP.findall(text)
+    if len(stamps) > 1 and re.match("0+:", stamps[0].strip()):
+        text = _TIME_STAMP.sub(" ", text)
     return " ".join(_NOTE.sub(" ", text).split())
 
 
