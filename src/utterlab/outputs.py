@@ -180,6 +180,7 @@ def derived_files(folder: Path, *, is_corpus: bool) -> set[Path]:
     """The results in a folder that reading a corpus must pass over. `is_corpus` if the user named this very folder."""
     wanted = (*_MAKE_INPUTS, *(_MAKE_CORPORA if is_corpus else ()))
     derived = {folder / name: command for command, name in written_in(folder) if command not in wanted}
+    derived = {path: command for path, command in derived.items() if path.exists()}
     clips = Counter(command for path, command in derived.items() if command in _MAKE_CORPORA and path.suffix == ".wav")
     for command, count in clips.items():
         _log.warning("the %d clips from `%s` in %s are left out; to use them, name that folder", count, command, folder)

@@ -49,6 +49,12 @@ def test_and_an_option_that_the_corpuss_language_rules_out(tmp_path, verb, optio
         getattr(utterlab, verb)(tmp_path / "in", tmp_path / "out.csv", **options)
 
 
+def test_a_test_set_without_transcripts_would_exclude_nothing(tmp_path):
+    corpus, test = clips(tmp_path / "in", "anna/a.wav"), clips(tmp_path / "test", "anna/b.wav", text="")
+    with pytest.raises(utterlab.UtterlabError, match=r"--exclude .* has no transcripts"):
+        utterlab.augment(corpus, tmp_path / "out", recipe="speed", exclude=test)
+
+
 def test_a_severity_without_a_patient_is_named(caplog):
     utterlab.stream("Hello", severity=0.6)
     assert "--severity has no effect" in caplog.text

@@ -95,6 +95,8 @@ def augment(
     if recipe in _CLONING and set(run.languages) - {"en"}:
         raise UtterlabError("voices are cloned in English only; --recipe speed and specaugment take any language")
     excluded = read_corpus(exclude, realign=True).utterances if exclude else ()
+    if exclude and not any(u.text for u in excluded):
+        raise UtterlabError(f"--exclude keeps sentences out by their text, but {exclude} has no transcripts; add them")
     forbidden = HeldOut((u.text for u in excluded if u.text), next(iter(run.languages), "en"))
     outputs = Outputs.claim_alone(out, "augment", [corpus, exclude])
     run.drop_gone("voices", "sentences")
