@@ -1,6 +1,5 @@
 """A fictional patient for a student to talk with, as a TOML file."""
 
-import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -8,12 +7,12 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
 from utterlab.errors import UtterlabError
-from utterlab.files import read_text
 from utterlab.phones.spoken import english_words
 from utterlab.practice.topics import TOPICS, Topic
 from utterlab.simulation.lexicon import is_function_word
 from utterlab.simulation.patient import are_presets, preset_names
 from utterlab.simulation.text import refuse_other_scripts
+from utterlab.toml_files import read_toml
 from utterlab.voice.shift import built_in_names
 
 Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=300, pattern="[A-Za-z0-9]")]
@@ -88,7 +87,7 @@ class Case(_Checked):
 
 def load_case(path: Path) -> Case:
     try:
-        case = Case.model_validate(tomllib.loads(read_text(path)))
+        case = Case.model_validate(read_toml(path))
     except ValidationError as error:
         first = error.errors()[0]
         field, cause = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")

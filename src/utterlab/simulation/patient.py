@@ -1,7 +1,6 @@
 """Patients as data: ratings from 0 to 4, in TOML files."""
 
 import difflib
-import tomllib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from utterlab.errors import UsageError, UtterlabError, require_within
-from utterlab.files import read_text
 from utterlab.phones.contrasts import CONTRAST_NAMES
+from utterlab.simulation.text import refuse_other_scripts
+from utterlab.toml_files import read_toml
 from utterlab.voice.habits import Habits
 
 PRESETS = Path(__file__).parent / "patients"
@@ -108,7 +108,7 @@ def _load(name: str, severity: float | None) -> Patient:
     if not path.is_file():
         raise UsageError(f"unknown patient '{name}': use a .toml file, or one of {', '.join(preset_names())}")
     try:
-        patient = _validated(tomllib.loads(read_text(path)), path.stem)
+        patient = _validated(read_toml(path), path.stem)
     except (ValueError, UsageError) as error:
         raise UtterlabError(f"cannot use the patient file {path}: {error}") from error
     return _at_severity(patient, severity, HIGHEST_LEVEL if is_preset else HIGHEST_RATING)
@@ -125,7 +125,7 @@ def _validated(data: dict[str, Any], name: str) -> Patient:
         raise ValueError(f"'based_on' must name presets, joined by +: {', '.join(preset_names())}")
     severity = data.get("severity")
     if severity is not None and not (_is_number(severity) and 0 < severity <= 1):
-        raise ValueError("'severity' must be a number above 0 and up to 1")
+        raise ValueError("'severity' must be a number above 0 and up to 1, without quotes")
     if "based_on" in data:
         base = load_patient(data["based_on"], severity)
     else:
@@ -133,6 +133,7 @@ def _validated(data: dict[str, Any], name: str) -> Patient:
     stereotypy = data.get("stereotypy", base.stereotypy)
     if not any(map(str.isalpha, stereotypy)) or len(stereotypy) > 60:
         raise ValueError("'stereotypy' must be a few words")
+    refuse_other_scripts(stereotypy)
 
     levels = {}
     for table, features in _TABLES.items():
@@ -141,7 +142,7 @@ def _validated(data: dict[str, Any], name: str) -> Patient:
         _check_names(ratings, features, f"{table}.")
         for feature, rating in ratings.items():
             if not _is_number(rating) or not 0 <= rating <= HIGHEST_RATING:
-                raise ValueError(f"'{table}.{feature}' must be a number from 0 to 4, not {rating!r}")
+                raise ValueError(f"'{table}.{feature}' must be a number from 0 to 4, without quotes, not {rating!r}")
             levels[feature] = float(rating)
     inherited = {feature: min(level, HIGHEST_RATING) for feature, level in base.levels.items()}
     following = {
@@ -149,7 +150,7 @@ def _validated(data: dict[str, Any], name: str) -> Patient:
         for feature, leader in FOLLOWERS.items()
         if leader in levels and base[feature] == base[leader]  # or the preset rates it apart
     }
-    return Patient(data.get("name", name), base.severity, inherited | following | levels, stereotypy)
+    return Patient(data.get("name", "").strip() or name, base.severity, inherited | following | levels, stereotypy)
 
 
 def _is_number(value: object) -> bool:

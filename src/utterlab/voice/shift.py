@@ -1,16 +1,15 @@
 """Shifts: an emotion, an accent or any other difference between two ways of speaking, and their files."""
 
 import math
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from utterlab.errors import UsageError, UtterlabError
-from utterlab.files import read_text
 from utterlab.phones.rules import parse_rule
 from utterlab.stored import Format
+from utterlab.toml_files import read_toml
 from utterlab.voice.habits import Habits
 from utterlab.voice.update import Update
 
@@ -76,7 +75,7 @@ def _read(path: Path) -> Shift:
 
 def _read_rules(path: Path) -> Shift:
     try:
-        data = tomllib.loads(read_text(path))
+        data = read_toml(path)
         if not data:
             raise ValueError("it is empty")
         if unknown := set(data) - {"description", "sounds", *_RANGES}:
@@ -98,4 +97,4 @@ def _read_rules(path: Path) -> Shift:
 
 def _check_number(name: str, value: object, lowest: float, highest: float) -> None:
     if not isinstance(value, int | float) or not lowest <= value <= highest:
-        raise ValueError(f"'{name}' must be a number from {lowest} to {highest}")
+        raise ValueError(f"'{name}' must be a number from {lowest} to {highest}, without quotes")

@@ -19,6 +19,7 @@ _UNITS = {
     **{"lb": "pound", "lbs": "pound", "oz": "ounce", "tsp": "teaspoon", "tbsp": "tablespoon"},
     **{"l": "liter", "L": "liter", "dl": "deciliter", "ml": "milliliter", "mmol": "millimole", "kcal": "kilocalorie"},
     **{"km": "kilometer", "m": "meter", "cm": "centimeter", "mm": "millimeter", "ft": "foot"},
+    **{"μm": "micrometer", "μl": "microliter", "μmol": "micromole", "μs": "microsecond", "μv": "microvolt"},
     **{"h": "hour", "hr": "hour", "hrs": "hour", "min": "minute", "mins": "minute", "sec": "second", "secs": "second"},
     **{"ms": "millisecond", "yr": "year", "yrs": "year", "wk": "week", "wks": "week", "db": "decibel"},
     **{"mph": "mile per hour", "kph": "kilometer per hour", "bpm": "beat per minute", "mmhg": "millimeter of mercury"},
@@ -54,7 +55,7 @@ def _money(match: re.Match[str]) -> str:
 
 
 def _unit_name(unit: str) -> str:
-    return _UNITS.get(unit.lower(), unit)
+    return _UNITS.get(unit.casefold(), unit)
 
 
 def _measure(match: re.Match[str]) -> str:
