@@ -11,9 +11,10 @@ import numpy as np
 from utterlab.augmentation.examples import Example, by_person, seconds_of
 from utterlab.cloning.comparison import compare, heard_sounds, joined
 from utterlab.cloning.fitting import base_for, learned_articulation, with_timbre
-from utterlab.cloning.manner import sound_changes, timing_habits
+from utterlab.cloning.manner import timing_habits
 from utterlab.cloning.sentences import CHECK, STUDY
 from utterlab.cloning.steering import steering
+from utterlab.cloning.substitutions import sound_changes
 from utterlab.cloning.takes import evenly
 from utterlab.corpus.audio import SAMPLE_RATE, levelled
 from utterlab.errors import UtterlabError

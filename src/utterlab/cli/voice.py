@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 from typing import Annotated
 
-from typer import Typer, echo
+from typer import Option, Typer, echo
 
 import utterlab
 from utterlab.cli.options import Cloner, Consent, Corpus, Language, Out, Participant, Settings, Workers, choice
@@ -24,6 +24,9 @@ def fit(
     speaker: Annotated[str | None, choice("NAME", "Whom to clone, where the corpus has several.")] = None,
     base: Annotated[str | None, choice("NAME_OR_PATH", "The Piper voice to start from. [default: by pitch]")] = None,
     cloner: Cloner = "filter",
+    sound_changes: Annotated[
+        bool, Option("--sound-changes/--no-sound-changes", help="Replace the sounds that the speaker replaces.")
+    ] = True,
     language: Language = None,
     participant: Participant = "",
     settings: Settings = None,

@@ -11,9 +11,10 @@ import numpy as np
 
 from utterlab.alignment.voices import Timbre
 from utterlab.cloning.comparison import Comparison, compare, joined
-from utterlab.cloning.manner import pitch_of, sound_changes, timing_habits
+from utterlab.cloning.manner import pitch_of, timing_habits
 from utterlab.cloning.sentences import CHECK, STUDY
 from utterlab.cloning.steering import LEVEL, PITCH, steering
+from utterlab.cloning.substitutions import sound_changes
 from utterlab.cloning.takes import Take, evenly
 from utterlab.cloning.tuning import Tuner, by_sound, less, usual_differences
 from utterlab.corpus.audio import SAMPLE_RATE, levelled
@@ -82,13 +83,17 @@ def learned_articulation(
     return tuner.update(fitted, steering(base)), explained
 
 
-def no_harder_than(clone: Clone, clips: Sequence[Clip], threads: int) -> tuple[Clone, dict[str, float]]:
+def speakers_error_rate(clips: Sequence[Clip], threads: int) -> float:
+    """The recogniser's word error rate on some of the speaker's own clips."""
+    return word_error_rate(evenly([clip for clip in clips if clip.text], _CLIPS_TO_RECOGNISE), threads)
+
+
+def no_harder_than(clone: Clone, own: float, threads: int) -> tuple[Clone, dict[str, float]]:
     """Weakens what was learned of articulation until the clone is as easy to recognise as the speaker.
 
-    Noise, echo and the aligner's slips all pass for unclear speech, and would make a healthy speaker's clone slur.
+    `own` is the speaker's word error rate. Noise, echo and the aligner's slips all pass for unclear speech, and would
+    make a healthy speaker's clone slur.
     """
-    texts = [clip for clip in clips if clip.text]
-    own = word_error_rate(evenly(texts, _CLIPS_TO_RECOGNISE), threads)
     strength = min(max(own / _WER_AT_FULL_STRENGTH, _LEAST_STRENGTH), 1)
     while (
         strength > 2 * _LEAST_STRENGTH

@@ -1,7 +1,7 @@
 """A speaker's habits, counted from their takes."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -11,8 +11,6 @@ from utterlab.cloning.takes import Take, joined_alignment
 from utterlab.measure.pitch import pitch_hz
 from utterlab.measure.timing import measure_timing
 from utterlab.phones.contrasts import CONTRAST_NAMES
-from utterlab.phones.ipa import broad, is_vowel, nearest_english
-from utterlab.phones.notation import ARPABET
 from utterlab.profiling.method import DEFAULT_EMBEDDING, METHODS
 from utterlab.profiling.reference import built_in_reference
 from utterlab.profiling.run import Run
@@ -24,14 +22,9 @@ from utterlab.simulation.pausing import HEALTHY_PAUSED_SHARE, HEALTHY_SILENCE_A_
 from utterlab.voice.habits import Habits
 from utterlab.voice.script import Delivery
 
-Sounds = Sequence[tuple[str, bool, str]]  # each phone, whether it ends a word, and what it was heard as
-
 _FEWEST_SENTENCE_PHONES = 100
 _LONGEST_PAUSE_SECONDS = 4.0
 _HEALTHY_SHARE = 0.75  # of the reference's d-primes: another room or microphone can take the rest
-_FEWEST_TIMES = 3
-# As the default voices were taught to say them.
-_SPOKEN_AS = ARPABET | {"AA": "ɑː", "AE": "a", "AO": "ɔː", "ER": "ɜː", "IY": "iː", "OW": "əʊ", "UW": "uː"}
 
 
 def pitch_of(recordings: Sequence[np.ndarray]) -> tuple[float, float, float]:
@@ -60,30 +53,6 @@ def timing_habits(takes: Sequence[Take]) -> Habits:
         else 0,
         fillers_a_word=sum(word in WORDS["filler_sounds"] for word in words) / len(words),
     )
-
-
-def sound_changes(sounds: Sounds, base: Sounds = (), least: float = 0.04) -> dict[str, float]:
-    """Rules for what was heard as another sound, at the least rate that the counts support beyond the base's."""
-    (tries, changes), (base_tries, base_changes) = _counts(sounds), _counts(base)
-    rules = {}
-    for (place, heard), times in changes.most_common():
-        chance = (times - math.sqrt(times)) / tries[place] - base_changes[place, heard] / max(base_tries[place], 1)
-        if times >= _FEWEST_TIMES and chance >= least:
-            phone, ends_word = place
-            for context in [""] if is_vowel(phone) else [" / _ #"] if ends_word else [" / _ V", " / _ C"]:
-                rules[f"{phone} > {_SPOKEN_AS[heard]}{context}"] = round(chance, 3)
-    return rules
-
-
-def _counts(sounds: Sounds) -> tuple[Counter, Counter]:
-    tries, changes = Counter[tuple[str, bool]](), Counter[tuple[tuple[str, bool], str]]()
-    for stressed, ends_word, heard in sounds:
-        phone = broad(stressed)
-        place = (phone, ends_word and not is_vowel(phone))
-        tries[place] += 1
-        if heard and heard not in nearest_english(phone) and is_vowel(ARPABET[heard]) == is_vowel(phone):
-            changes[place, heard] += 1
-    return tries, changes
 
 
 def blurring(run: Run, speeches: Sequence[Speech]) -> dict[str, float]:

@@ -6,8 +6,18 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
-from utterlab.cloning.fitting import assess, base_for, fine_tuned, no_harder_than, split, with_timbre
+from utterlab.cloning.comparison import heard_sounds
+from utterlab.cloning.fitting import (
+    assess,
+    base_for,
+    fine_tuned,
+    no_harder_than,
+    speakers_error_rate,
+    split,
+    with_timbre,
+)
 from utterlab.cloning.manner import blurring
+from utterlab.cloning.substitutions import evident_changes
 from utterlab.cloning.takes import Gathered, Take, evenly, gather, with_unmatched
 from utterlab.corpus.skipping import no_result
 from utterlab.corpus.types import Skipped, Utterance
@@ -54,6 +64,7 @@ def voice_fit(
     speaker: str | None = None,
     base: str | Path | None = None,
     cloner: str = BUILT_IN,
+    sound_changes: bool = True,
     language: str | Path | None = None,
     participant: str = "",
     settings: str | Path | None = None,
@@ -79,7 +90,7 @@ def voice_fit(
             raise no_result(skipped, None)
         prepare_recogniser()
         training, validation = split(evenly(gathered.takes, _MOST_TAKES))
-        clone = fit_clone(run, gathered, training, validation, pool, base, cloner)
+        clone = fit_clone(run, gathered, training, validation, pool, base, cloner, sound_changes=sound_changes)
     scores = assess(clone, [take.clip() for take in validation or training], pool.cores)
     about = {**clone.about, **scores}
     replace(clone, about=about).save(path)
@@ -102,6 +113,8 @@ def fit_clone(
     workers: Workers,
     base: str | Path | None,
     cloner: str,
+    *,
+    sound_changes: bool = True,
 ) -> Clone:
     """The method follows from how much speech there is."""
     if (seconds := max(sum(take.seconds for take in training), gathered.transcribed_seconds)) < _SHORTEST_SECONDS:
@@ -109,15 +122,19 @@ def fit_clone(
     clips = [take.clip() for take in training]
     nearest = base_for(clips)
     name = str(Path(str(base)).absolute() if str(base).lower().endswith(".onnx") else base or nearest)
-    if not load_voice(name).facts.dialect.startswith("en"):
+    dialect = load_voice(name).facts.dialect
+    if not dialect.startswith("en"):
         raise UtterlabError(f"the base voice must speak English, which {name} does not")
     clone = Clone(name, cloner, {}, Habits())
     about = dict[str, object](method="timbre")
     phones = sum(len(take.heard) for take in training if take.utterance.sitting.language == "en")
     if gathered.transcribed_seconds >= _FEWEST_SECONDS_TO_TUNE and phones >= _FEWEST_PHONES_TO_TUNE:
         update, habits, explained = fine_tuned(name, training, validation, workers)
-        clone = replace(clone, update=update, habits=habits + Habits(ratings=blurring(run, gathered.speeches)))
-        clone, hardness = no_harder_than(clone, clips, workers.cores)
+        error_rate = speakers_error_rate(clips, workers.cores)
+        sounds = [sound for take in training if take.heard for sound in heard_sounds(dialect, take)]
+        changes = evident_changes(sounds, error_rate) if sound_changes else {}
+        habits = replace(habits, sound_changes=changes, ratings=blurring(run, gathered.speeches))
+        clone, hardness = no_harder_than(replace(clone, update=update, habits=habits), error_rate, workers.cores)
         about = {"method": "fine-tuned", "validation_error_removed": explained, **hardness}
     about |= {
         "seconds": round(sum(take.seconds for take in training), 1),

@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from utterlab.cloning.comparison import Comparison, compare_alike, joined
-from utterlab.cloning.manner import sound_changes, timing_habits
+from utterlab.cloning.manner import timing_habits
 from utterlab.cloning.steering import LEVEL, PITCH, steering
+from utterlab.cloning.substitutions import changes_from
 from utterlab.cloning.takes import Take, evenly, gather
 from utterlab.cloning.tuning import Tuner, less, usual_differences
 from utterlab.corpus.skipping import no_result
@@ -76,7 +77,7 @@ def voice_shift(
         is_english = all(take.utterance.sitting.language == "en" for side in sides for take in side)
         habits = timing_habits(sides[1]) + timing_habits(sides[0]) * -1
         # A change of pitch alone makes the phone classifier slip now and then.
-        changes = sound_changes(after.sounds, before.sounds, 0.15 if same_speakers else 0.04) if is_english else {}
+        changes = changes_from(before.sounds, after.sounds, 0.15 if same_speakers else 0.04) if is_english else {}
         habits = replace(habits, sound_changes=changes)
         pitch, level = (round(float(difference[-1, measure]), 2) + 0 for measure in (PITCH, LEVEL))
         about = {"same_speakers": same_speakers, "pitch_semitones": pitch, "level_db": level}
