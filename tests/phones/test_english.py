@@ -11,7 +11,7 @@ from utterlab.phones.spoken import english_words, written_words
 from utterlab.simulation.coded import is_coded
 from utterlab.simulation.patient import Patient, load_patient
 from utterlab.simulation.planning import plan
-from utterlab.simulation.text import read_sentences
+from utterlab.simulation.text import read_sentences, split_sentences
 from utterlab.voice.script import Kind
 
 READINGS = {
@@ -70,6 +70,7 @@ def test_the_voice_and_the_aligner_read_as_a_person_does(written, said):
 def test_only_a_full_stop_ends_a_sentence():
     text = "Dr. Lee of No. 5 comes at 9 a.m. on Jan. 2. I am up at 7 a.m. He lives on Elm St. We do not."
     assert [sentence.items[0].text for sentence in read_sentences(text)] == ["doctor", "I", "he", "we"]
+    assert split_sentences(text)[:2] == ["Dr. Lee of No. 5 comes at 9 a.m. on Jan. 2.", "I am up at 7 a.m."]
 
 
 def test_am_is_a_verb_and_two_letters_in_one_sentence():

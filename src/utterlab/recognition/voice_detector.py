@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.ndimage import percentile_filter, uniform_filter1d
 
 from utterlab.inference import onnx_session
 
@@ -51,11 +50,14 @@ def speech_probabilities(samples: np.ndarray) -> np.ndarray:
         inputs = {"input": levelled + _hiss()[: len(levelled)], "h": hidden, "c": cell}
         probabilities, hidden, cell = _session().run(None, inputs)
         found.append(probabilities.ravel())
-    return uniform_filter1d(np.concatenate(found), _SMOOTHED_FRAMES)
+    each = np.pad(np.concatenate(found), _SMOOTHED_FRAMES // 2, "edge")
+    return sliding_window_view(each, _SMOOTHED_FRAMES).mean(axis=1)
 
 
 def _gains(frames: np.ndarray) -> np.ndarray:
     """What brings each frame's surroundings to one level, so that a faint voice counts as much as a loud one."""
+    from scipy.ndimage import percentile_filter  # slow to import, and `profile` seldom needs it
+
     rms = np.sqrt(np.einsum("ft,ft->f", frames, frames) / frames.shape[1])
     nearby = percentile_filter(rms, 95, _LEVELLED_FRAMES, mode="mirror")
     return np.float32(_LEVEL_RMS) / np.maximum(nearby, _FAINTEST_RMS)

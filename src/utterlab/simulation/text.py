@@ -17,6 +17,7 @@ BREATH_CUE, BREATH_SECONDS = "[breath]", 0.55
 _LONGEST_SENTENCE_WORDS = 30  # the synthesiser was trained on none longer
 _LONGEST_WORD = 40
 _ABBREVIATION = r"(?<!\b(?:Mr|Ms|Dr|St|Mt|Jr|Sr|vs))(?<!\b(?:Mrs|e\.g|i\.e))(?<!\bProf)(?<!\b[B-HJ-Z])"
+_GOES_ON = r"(?!(?<=[ap]\.m\.) [a-z])(?!(?:(?<=\b[Nn]o\.)|(?<=\b[JFMASOND][a-z]{2}\.)) [0-9])"  # 9 a.m. on Jan. 2
 _BREAK = re.compile(
     rf"(\[breath\]|\.(?: ?\.){{2,}}|…+|[!?]+|{_ABBREVIATION}\.(?![\w,])"
     r"|\n\s*\n|(?<!\d)[,:]|[,:](?!\d)|[;()—–]|-+(?!\w)|--+)"
@@ -50,7 +51,7 @@ def read_sentences(text: str, *, is_english: bool = True) -> list[Sentence]:
 
 def split_sentences(line: str) -> list[str]:
     """As they are written."""
-    return [part.strip() for part in re.split(rf"(?<=[!?])\s+|(?<={_ABBREVIATION}\.)\s+", line)]
+    return [part.strip() for part in re.split(rf"(?<=[!?])\s+|(?<={_ABBREVIATION}\.){_GOES_ON}\s+", line)]
 
 
 def pause_length(seconds: float) -> int:
