@@ -33,7 +33,10 @@ def test_simulated_speakers_and_a_bad_file(cohort, tmp_path):
     write(corpus / "severe" / "13.wav", b"")
     result = utterlab.metrics(corpus, tmp_path / "out")
     healthy, severe = result.speakers
-    assert 130 < healthy["words_per_minute"] < 180 and healthy["wer_intended"] < 0.15 < severe["wer_intended"]
+    assert 130 < healthy["words_per_minute"] < 180
+    # On the benchmark's 50 other sentences this voice has 3.8%. At that rate, 111 words stay under 11% in 999 of 1,000.
+    assert healthy["wer_intended"] < 0.11
+    assert severe["wer_intended"] > 0.15
     assert healthy["pitch_median_hz"] < 150 < severe["pitch_median_hz"] and healthy["speaker_consistency"] > 0.6
     kinds = (severe[f"wer_spoken_{kind}"] for kind in ("deletions", "substitutions", "insertions"))
     assert sum(kinds) == pytest.approx(severe["wer_spoken"])

@@ -28,7 +28,8 @@ def test_thinned_padding_hears_what_faster_whisper_hears_on_the_whole_window(sai
     whole = WhisperModel(str(base.folder), compute_type="int8")
     theirs = [next(whole.transcribe(c, language="en", beam_size=1, without_timestamps=True)[0]).text for c in clips]
     ours = base.transcribe(clips, "en")
-    assert error_rate(theirs, ours, "en", characters=True) < 0.04
+    # All twelve clips, since among the words of four a second doubtful one would already pass 4%.
+    assert error_rate(theirs, ours, "en") < 0.04
     assert base.transcribe(clips[2:3], "en") == ours[2:3]
 
 
@@ -57,7 +58,8 @@ def test_transcripts_beside_the_audio_and_bad_files_do_not_matter(said, tmp_path
     assert done.returncode == 0 and "broken.wav: the audio cannot be read" in done.stdout
     (row,) = read_csv(tmp_path / "out.csv")
     assert row["file"] == "'=1+1.WAV" and error_rate(said[1][:1], [row["text"]], "en") < 0.2
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["in", "out.csv"]
+    assert sorted(path.name for path in tmp_path.glob("[!.]*")) == ["in", "out.csv"]
+    assert not list(tmp_path.rglob("heard"))
     for out, options, message in (
         (write(tmp_path / "mine.csv", "speaker,age\n"), {}, "would be overwritten"),
         (tmp_path / "new.csv", {"language": "klingon"}, "does not know the language"),

@@ -10,26 +10,38 @@ from scipy.signal import welch
 from utterlab import UtterlabError, speak
 from utterlab.inference import onnx_session
 from utterlab.voice.graphs.splitting import split_voice
-from utterlab.voice.piper import DEFAULT_VOICES, load_voice, voice_files
+from utterlab.voice.piper import DEFAULT_VOICES, Voice, load_voice, voice_files
 
 
-@pytest.mark.parametrize("name", DEFAULT_VOICES.values())
-def test_the_split_voice_sounds_as_pipers_own_graph_does(name):
-    voice, symbols = load_voice(name), "^həlˈəʊ wˈɜːld.$"
+class NoNoise:
+    standard_normal = staticmethod(np.zeros)
+
+
+def ours_and_pipers(voice):
+    symbols = "^həlˈəʊ wˈɜːld.$"
     ids = [number for symbol in symbols for number in (voice.facts.symbols[symbol], voice.facts.symbols["_"])][:-1]
     inputs = {"input": [ids], "input_lengths": [len(ids)], "scales": np.float32([0, 1, 0])}
-    expected = onnxruntime.InferenceSession(voice_files(name)[0]).run(None, inputs)[0].ravel()
-
-    class NoNoise:
-        standard_normal = staticmethod(np.zeros)
-
+    expected = onnxruntime.InferenceSession(voice_files(voice.name)[0]).run(None, inputs)[0].ravel()
     means, spreads, frames = (
         part.reshape(2 * len(symbols), -1)[:-1] for part in voice.encode([[(s, 1)] for s in symbols], NoNoise)
     )
     repeats = np.ceil(frames.ravel() - 0.5).astype(int)
-    samples = voice.decode(means.repeat(repeats, 0), spreads.repeat(repeats, 0), NoNoise) / voice.facts.gain
+    return voice.decode(means.repeat(repeats, 0), spreads.repeat(repeats, 0), NoNoise) / voice.facts.gain, expected
+
+
+@pytest.mark.parametrize("name", DEFAULT_VOICES.values())
+def test_without_rounding_the_split_voice_gives_pipers_own_waveform(name, tmp_path, monkeypatch):
+    write(tmp_path / "facts.json", json.dumps(vars(load_voice(name).facts)))
+    monkeypatch.setattr("utterlab.voice.graphs.splitting.as_integer_product", lambda *_: [])
+    split_voice(voice_files(name)[0], 0, tmp_path)
+    np.testing.assert_allclose(*ours_and_pipers(Voice(name, tmp_path)), atol=1e-3)
+
+
+@pytest.mark.parametrize("name", DEFAULT_VOICES.values())
+def test_the_split_voice_sounds_as_pipers_own_graph_does(name):
+    samples, expected = ours_and_pipers(load_voice(name))
     assert len(samples) == pytest.approx(len(expected), abs=512)
-    # Rounding to int8 moves the waveform's phase, so compare spectra.
+    # Rounding to int8 moves the waveform's phase, so compare spectra. 1 dB is about the least change that is heard.
     ours, theirs = (10 * np.log10(welch(wave, nperseg=128)[1]) for wave in (samples, expected))
     assert np.abs(ours - theirs).mean() < 1
 
