@@ -140,6 +140,7 @@ def test_a_language_model_writes_replies_and_its_failure_and_a_restart_lose_noth
         for _ in range(2):  # he may misunderstand once
             turn = first.call("POST", f"{path}/turns", {"text": "What is the weather like?"})
             assert turn["said"] and not turn["notice"] and turn["gesture"] != "shrugs"
+        assert first.call("GET", f"{path}/chat").count(b"meant: I don't know.\n") == 0
         process.kill()
         process.wait()
         notices = [first.call("POST", f"{path}/turns", {"text": "Where do you live?"})["notice"] for _ in range(2)]

@@ -35,7 +35,8 @@ def create_app(state: State, access: Access) -> FastAPI:
     def unlock(request: Request) -> dict[str, str]:
         return {"key": access.exchange(guard.secret_in(request.headers))}
 
-    def leave(request: Request) -> None:
+    async def leave(request: Request) -> None:
+        # Not in a thread, where a busy computer could run it after the next page's `unlock`.
         access.leave(guard.secret_in(request.headers))
 
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, and modules then fail
