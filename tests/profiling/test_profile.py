@@ -36,7 +36,7 @@ def test_composite_ratio_and_z_follow_their_definitions(demo):
 
 
 def test_values_ignore_workers_file_order_and_company(demo, cohort, tmp_path):
-    for number, path in enumerate(sorted((cohort / "mild").iterdir(), reverse=True)):
+    for number, path in enumerate(sorted((cohort / "mild").glob("[0-9]*"), reverse=True)):
         write(tmp_path / "renamed" / f"take{number // 3}{path.suffix}", path.read_bytes())
     (alone,) = utterlab.profile(tmp_path / "renamed", tmp_path / "out", workers=1).rows
     assert measures(alone) == pytest.approx(measures(by_speaker(demo)["mild"]), rel=1e-5)
