@@ -2,13 +2,15 @@
 
 import numpy as np
 import pytest
-from makers import by_speaker, spoken, tone, write
+from makers import by_speaker, spoken, textgrid, tone, write
 
 import utterlab
+from utterlab.alignment.aligner import Aligner
 from utterlab.alignment.channels import participants_channel
 from utterlab.corpus.audio import load_channels
 from utterlab.corpus.reader import read_corpus
 from utterlab.jobs import Workers
+from utterlab.phones.g2p import pronounce
 from utterlab.phones.languages import load_language
 from utterlab.profiling.channels import on_their_channels
 
@@ -41,6 +43,26 @@ def test_a_sentence_that_both_say_needs_the_channel_named(tmp_path, voices):
     patient, examiner = voices
     _, (skipped,) = chosen(interview(tmp_path / "a.wav", *patient[0], examiner[0][0], leak=0.1))
     assert "column 'channel'" in skipped.reason
+
+
+def test_two_talkers_and_no_transcript_need_the_channel_named(tmp_path, voices):
+    patient, examiner = voices
+    path = interview(tmp_path / "a.wav", *patient[0], examiner[1][0], leak=0.1)
+    path.with_suffix(".txt").unlink()
+    _, (skipped,) = chosen(path)
+    assert "different people" in skipped.reason
+    write(tmp_path / "speakers.csv", "speaker,file,channel\nanna,a.wav,left\n")
+    (utterance,), _ = chosen(path)
+    assert utterance.channel == 0
+
+
+def test_given_phones_choose_the_channel_too(tmp_path, voices):
+    patient, examiner = voices
+    path = interview(tmp_path / "a.wav", *patient[0], examiner[1][0], leak=0.1, patients_channel=1)
+    phones = Aligner(load_channels(path).audio(1), pronounce(patient[0][1], load_language("en"))).align().phones
+    textgrid(path.with_suffix(".TextGrid"), phones=[(0, 0.1, "☺"), *phones])
+    (utterance,), _ = chosen(path)
+    assert utterance.channel == 1
 
 
 def test_a_louder_examiner_on_the_other_channel_changes_no_score(tmp_path, voices):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from utterlab.corpus.types import Alignment, Interval
 from utterlab.encoding.encoder import Encoder
 from utterlab.encoding.tokens import embed, windows
 from utterlab.errors import SilentAudioError, UnusableFileError
-from utterlab.measure.spectrum import FRAMES_PER_SECOND, HOP, as_interval, runs
+from utterlab.measure.spectrum import FRAMES_PER_SECOND, HOP, as_interval, frame_mask, runs
 
 _FRAMES_A_STEP = FRAMES_PER_SECOND // 10  # levels are compared every tenth of a second
 _SPEECH_RANGE_DB = 12  # from background to speech, at the least; a dead channel's hiss or hum has less
@@ -24,6 +25,9 @@ _TURN_MARGIN_STEPS, _BRIDGED_STEPS = 1, 6
 _CHANCE_AGREEMENT, _WEIGHT_OF_EXPLAINED = 0.5, 0.5
 _CLEAR_AGREEMENT, _FEWEST_CLEAR_PHONES = 0.8, 10
 _UNCLEAR_AGREEMENT, _MOSTLY = 0.63, 0.7
+
+_SURE_TALKER_SECONDS, _ECHO_SECONDS = 1.0, 0.3
+_ADVICE = "in the speakers sheet or manifest, add a column 'channel' with the participant's: left or right"
 
 Align = Callable[[Audio, Sequence[Interval]], Alignment]
 
@@ -62,11 +66,24 @@ def participants_channel(channels: Channels, align: Align, whisper: Callable[[],
     best = max(readings, key=lambda reading: reading.fit(most_phones))
     rivals = [r for r in readings if r.says_it and len(r.phones) >= _MOSTLY * most_phones]
     if any(not _at_the_same_time(rival.phones, best.phones) for rival in rivals):
-        raise UnusableFileError(
-            "the transcript seems to be said on more than one channel; in the speakers sheet or manifest, add a "
-            "column 'channel' with the participant's: left or right"
-        )
+        raise UnusableFileError(f"the transcript seems to be said on more than one channel; {_ADVICE}")
     return best.channel
+
+
+def only_talkers_channel(channels: Channels) -> int:
+    """With no words to go by, the loudest; unless two people take turns, since either may be the participant."""
+    for first, second in combinations(_talkers(channels).values(), 2):
+        if _talks_alone(first, second) and _talks_alone(second, first):
+            raise UnusableFileError(f"its channels seem to hold different people; {_ADVICE}")
+    return channels.loudest
+
+
+def _talks_alone(turns: Sequence[Interval], others: Sequence[Interval]) -> bool:
+    """Unlike a room's echo, which keeps close to the speech that it follows."""
+    frames = round(turns[-1].end * FRAMES_PER_SECOND)
+    own = frame_mask(turns, 0, frames)
+    alone = own & ~frame_mask(others, 0, frames, _ECHO_SECONDS)
+    return alone.sum() >= max(_SURE_TALKER_SECONDS * FRAMES_PER_SECOND, own.sum() / 2)
 
 
 def _talkers(channels: Channels) -> dict[int, list[Interval]]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from utterlab.alignment.aligner import Aligner
-from utterlab.alignment.channels import participants_channel
+from utterlab.alignment.channels import only_talkers_channel, participants_channel
 from utterlab.corpus.audio import Audio, load_channels
 from utterlab.corpus.decoding import channel_count
 from utterlab.corpus.textgrid import read_alignment
@@ -15,22 +15,24 @@ from utterlab.encoding.encoder import load_encoder
 from utterlab.errors import UnusableFileError
 from utterlab.jobs import Workers
 from utterlab.phones.g2p import pronounce
+from utterlab.phones.ipa import nearest_english
 from utterlab.phones.languages import Language
 from utterlab.profiling.method import DEFAULT_EMBEDDING
 
 
 def load_participant(utterance: Utterance, language: Language, threads: int = 1) -> Audio:
-    """The channel that the corpus names, else the one that says the transcript, else the loudest."""
+    """The channel that the corpus names, else the one that says the transcript, else its one talker's loudest."""
     channels = load_channels(utterance.audio, utterance.start, utterance.end)
-    if not _transcript_decides(utterance):
+    if utterance.channel is not None:
         return channels.audio(utterance.channel)
+    if utterance.material is not Material.SPEECH or not (utterance.text or utterance.textgrid):
+        return channels.audio(only_talkers_channel(channels))
 
     def align(audio: Audio, own_turns: Sequence[Interval]) -> Alignment:
         if utterance.textgrid:
             given = read_alignment(utterance.textgrid, utterance.speaker_tier)
-            return replace(
-                given, phones=tuple(phone for phone in given.phones if phone.label and phone.end <= audio.end)
-            )
+            known = (phone for phone in given.phones if nearest_english(phone.label) and phone.end <= audio.end)
+            return replace(given, phones=tuple(known))
         words = pronounce(utterance.text, language)
         return (
             Aligner(audio, words).align(utterance.words or utterance.turns or own_turns) if words else Alignment((), ())
@@ -44,16 +46,11 @@ def on_their_channels(
     utterances: Sequence[Utterance], languages: Mapping[str, Language], workers: Workers
 ) -> tuple[list[Utterance], list[Skipped]]:
     """The utterances with the participant's channel filled in, and those in which it cannot be told."""
-    undecided = [utterance for utterance in utterances if _transcript_decides(utterance) and _is_stereo(utterance)]
+    undecided = [utterance for utterance in utterances if utterance.channel is None and _is_stereo(utterance)]
     found = workers.map(partial(_with_channel, languages), undecided, "Choosing channels") if undecided else []
     decided = dict(zip(undecided, found, strict=True))
     results = [decided.get(utterance, utterance) for utterance in utterances]
     return [r for r in results if isinstance(r, Utterance)], [r for r in results if isinstance(r, Skipped)]
-
-
-def _transcript_decides(utterance: Utterance) -> bool:
-    has_words = utterance.material is Material.SPEECH and bool(utterance.text or utterance.textgrid)
-    return has_words and utterance.channel is None
 
 
 def _is_stereo(utterance: Utterance) -> bool:
