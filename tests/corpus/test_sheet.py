@@ -74,6 +74,12 @@ def test_columns_labels_scales_and_dates_can_be_declared(tmp_path):
     assert patient.date == control.date == "2026-04-03"
 
 
+def test_settings_copied_from_a_web_page(tmp_path):
+    assert (
+        sittings(tmp_path, "speaker,date\n0036,03/04/2026\n", 'date_order\u00a0= "day-first"')[0].date == "2026-04-03"
+    )
+
+
 def test_one_clear_date_settles_the_rest(tmp_path):
     assert sittings(tmp_path, "speaker,date\n0036,03/04/2026\nNA,25/04/2026\n")[0].date == "2026-04-03"
 

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from utterlab.errors import UtterlabError
-from utterlab.files import read_text
+from utterlab.toml_files import read_toml
 
 SETTINGS_FILE = "corpus.toml"
 SEVERITIES = ("control", "mild", "moderate", "severe")
@@ -74,7 +74,7 @@ def load_settings(path: Path | None, beside: Path) -> Settings:
         return Settings()
     path = path or beside / SETTINGS_FILE
     try:
-        return _validated(tomllib.loads(read_text(path)))
+        return _validated(read_toml(path))
     except (OSError, ValueError) as error:
         raise UtterlabError(f"cannot use the settings in {path}: {error}") from error
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import tomllib
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -14,6 +13,7 @@ from utterlab.errors import UsageError, UtterlabError
 from utterlab.files import digest, read_text
 from utterlab.phones.contrasts import CONTRAST_NAMES, CONTRASTS, Contrast
 from utterlab.phones.ipa import DATA, broad
+from utterlab.toml_files import read_toml
 
 _FIELDS: dict[str, type] = {
     "name": str,
@@ -95,7 +95,7 @@ def load_language(name_or_file: str | Path) -> Language:
 
 
 def _read_toml(path: Path) -> Language:
-    data = tomllib.loads(read_text(path))
+    data = read_toml(path)
     for key, value in data.items():
         if key not in _FIELDS:
             raise ValueError(f"unknown field '{key}'; the fields are {', '.join(_FIELDS)}")
