@@ -6,7 +6,6 @@ import soundfile
 from makers import RATE, encode, tone, write
 
 from utterlab.corpus.audio import load_audio
-from utterlab.corpus.decoding import channel_count
 from utterlab.errors import UnusableFileError
 
 BEEP_AT_ONE_SECOND = np.concatenate([tone(1) / 100, tone(0.5), tone(1.5) / 100])
@@ -73,8 +72,3 @@ def test_two_wavs_joined_are_not_read_as_the_first_alone(tmp_path):
     data = write(tmp_path / "a.wav", tone(1)).read_bytes()
     with pytest.raises(UnusableFileError, match="end to end"):
         load_audio(write(tmp_path / "a.wav", data + data))
-
-
-def test_channels_are_counted_in_any_format(tmp_path):
-    assert channel_count(write(tmp_path / "a.wav", np.stack([tone(), tone()], axis=1))) == 2
-    assert channel_count(encode(tmp_path / "a.m4a", tone(), "aac")) == 1

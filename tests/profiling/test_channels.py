@@ -9,10 +9,10 @@ from utterlab.alignment.aligner import Aligner
 from utterlab.alignment.channels import participants_channel
 from utterlab.corpus.audio import load_channels
 from utterlab.corpus.reader import read_corpus
-from utterlab.jobs import Workers
+from utterlab.errors import UnusableFileError
 from utterlab.phones.g2p import pronounce
 from utterlab.phones.languages import load_language
-from utterlab.profiling.channels import on_their_channels
+from utterlab.profiling.channels import load_participant
 
 
 @pytest.fixture(scope="module")
@@ -29,31 +29,29 @@ def interview(path, patient, text, examiner, leak=0.0, patients_channel=0):
 
 def chosen(path):
     (utterance,) = read_corpus(path).utterances
-    return on_their_channels([utterance], {"": load_language("en")}, Workers(1))
+    return load_participant(utterance, load_language("en")).channel
 
 
 @pytest.mark.parametrize(("leak", "channel"), [(0.0, 0), (0.0, 1), (0.1, 0), (0.1, 1)])
 def test_the_channel_that_says_the_transcript_is_chosen(tmp_path, voices, leak, channel):
     patient, examiner = voices
-    (utterance,), _ = chosen(interview(tmp_path / "a.wav", *patient[0], examiner[1][0], leak, channel))
-    assert utterance.channel == channel
+    assert chosen(interview(tmp_path / "a.wav", *patient[0], examiner[1][0], leak, channel)) == channel
 
 
 def test_a_sentence_that_both_say_needs_the_channel_named(tmp_path, voices):
     patient, examiner = voices
-    _, (skipped,) = chosen(interview(tmp_path / "a.wav", *patient[0], examiner[0][0], leak=0.1))
-    assert "column 'channel'" in skipped.reason
+    with pytest.raises(UnusableFileError, match="column 'channel'"):
+        chosen(interview(tmp_path / "a.wav", *patient[0], examiner[0][0], leak=0.1))
 
 
 def test_two_talkers_and_no_transcript_need_the_channel_named(tmp_path, voices):
     patient, examiner = voices
     path = interview(tmp_path / "a.wav", *patient[0], examiner[1][0], leak=0.1)
     path.with_suffix(".txt").unlink()
-    _, (skipped,) = chosen(path)
-    assert "different people" in skipped.reason
+    with pytest.raises(UnusableFileError, match="different people"):
+        chosen(path)
     write(tmp_path / "speakers.csv", "speaker,file,channel\nanna,a.wav,left\n")
-    (utterance,), _ = chosen(path)
-    assert utterance.channel == 0
+    assert chosen(path) == 0
 
 
 def test_given_phones_choose_the_channel_too(tmp_path, voices):
@@ -61,8 +59,7 @@ def test_given_phones_choose_the_channel_too(tmp_path, voices):
     path = interview(tmp_path / "a.wav", *patient[0], examiner[1][0], leak=0.1, patients_channel=1)
     phones = Aligner(load_channels(path).audio(1), pronounce(patient[0][1], load_language("en"))).align().phones
     textgrid(path.with_suffix(".TextGrid"), phones=[(0, 0.1, "☺"), *phones])
-    (utterance,), _ = chosen(path)
-    assert utterance.channel == 1
+    assert chosen(path) == 1
 
 
 def test_a_louder_examiner_on_the_other_channel_changes_no_score(tmp_path, voices):

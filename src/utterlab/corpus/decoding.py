@@ -41,15 +41,6 @@ def decode(path: Path, start: float, end: float | None) -> Iterator[Block]:
     return _ffmpeg_blocks(path, start, end, ignore_length=is_unfinished)
 
 
-def channel_count(path: Path) -> int:
-    """From the header alone."""
-    if sound := _opened(path):
-        with sound:
-            return sound.channels
-    with _container(path) as container:
-        return container.streams.audio[0].channels
-
-
 def refuse_if_too_long(seconds: float) -> None:
     if seconds > LONGEST_SECONDS:
         raise UnusableFileError(f"the audio is over {LONGEST_SECONDS // 3600} hours long; split it")

@@ -1,19 +1,15 @@
 """Loading the channel of a recording that holds the participant."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from utterlab.alignment.aligner import Aligner
 from utterlab.alignment.channels import only_talkers_channel, participants_channel
 from utterlab.corpus.audio import Audio, load_channels
-from utterlab.corpus.decoding import channel_count
 from utterlab.corpus.textgrid import read_alignment
-from utterlab.corpus.types import Alignment, Interval, Material, Skipped, Utterance
+from utterlab.corpus.types import Alignment, Interval, Material, Utterance
 from utterlab.encoding.encoder import load_encoder
-from utterlab.errors import UnusableFileError
-from utterlab.jobs import Workers
 from utterlab.phones.g2p import pronounce
 from utterlab.phones.ipa import nearest_english
 from utterlab.phones.languages import Language
@@ -40,27 +36,3 @@ def load_participant(utterance: Utterance, language: Language, threads: int = 1)
 
     whisper = partial(load_encoder, DEFAULT_EMBEDDING.backbone, "cpu", threads)
     return channels.audio(participants_channel(channels, align, whisper))
-
-
-def on_their_channels(
-    utterances: Sequence[Utterance], languages: Mapping[str, Language], workers: Workers
-) -> tuple[list[Utterance], list[Skipped]]:
-    """The utterances with the participant's channel filled in, and those in which it cannot be told."""
-    undecided = [utterance for utterance in utterances if utterance.channel is None and _is_stereo(utterance)]
-    found = workers.map(partial(_with_channel, languages), undecided, "Choosing channels") if undecided else []
-    decided = dict(zip(undecided, found, strict=True))
-    results = [decided.get(utterance, utterance) for utterance in utterances]
-    return [r for r in results if isinstance(r, Utterance)], [r for r in results if isinstance(r, Skipped)]
-
-
-def _is_stereo(utterance: Utterance) -> bool:
-    with suppress(UnusableFileError, OSError):  # reported when the file is measured
-        return channel_count(utterance.audio) > 1
-    return False
-
-
-def _with_channel(languages: Mapping[str, Language], utterance: Utterance) -> Utterance | Skipped:
-    try:
-        return replace(utterance, channel=load_participant(utterance, languages[utterance.sitting.language]).channel)
-    except (UnusableFileError, OSError) as error:
-        return Skipped(utterance.file, str(error), utterance.sitting)
