@@ -7,8 +7,10 @@ from scipy.stats import bootstrap
 
 import utterlab
 from utterlab.adaptation.designs import divide
+from utterlab.adaptation.listening import listening_files, withdraw_unrated_sheet
 from utterlab.adaptation.scores import gain, tally
 from utterlab.corpus.types import Sitting, Utterance
+from utterlab.outputs import Outputs
 
 
 def corpus_of(texts):
@@ -74,3 +76,14 @@ def test_the_second_experiment_with_ctc_a_scorer_and_a_listening_sheet(healthy, 
     again = utterlab.experiment(healthy, tmp_path, consent=True, listening=True, **options)
     assert again.arms == result.arms and filled.read_bytes() == before
     assert [sum(row[key] for row in again.listening) for key in ("score", "unrated")] == [6, 1]
+
+
+@pytest.mark.parametrize("is_rated", [False, True])
+def test_a_listening_sheet_goes_with_its_recordings_unless_it_has_ratings(tmp_path, is_rated):
+    outputs = Outputs(tmp_path, "experiment")
+    outputs.write_all({"listening/sheet.csv": "clip,rating", "listening/0001.wav": b"RIFF", "arms.csv": "arm"})
+    if is_rated:
+        write(tmp_path / "listening/sheet.csv", "clip,rating\n0001.wav,good")
+    withdraw_unrated_sheet(outputs, tmp_path / ".utterlab")
+    assert len(listening_files(outputs)) == (2 if is_rated else 0)
+    assert (tmp_path / "arms.csv").exists()
