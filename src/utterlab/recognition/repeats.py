@@ -15,7 +15,7 @@ _SHORTEST_ROUND_FRAMES = 6
 _DRIFT_FRAMES = 21
 _ALIKE = 0.38  # the cosine above which two frames count toward a repeat
 _CHANGED = 0.2  # the sound must have been this unlike in between, or a held vowel would repeat itself
-_LEAST_SCORE = 1.2
+_LEAST_SCORE = 2.5
 _LEAST_COVERED = 0.75  # of a round, by its likeness to the next
 
 Match = tuple[int, int]  # a frame, and the frame of the next round that is like it
@@ -60,31 +60,29 @@ def _gains(frames: np.ndarray) -> np.ndarray:
 
 def _best_path(gains: np.ndarray) -> list[Match]:
     """The best local alignment of the speech with itself in which the first round runs up to the second."""
-    count = len(gains)
-    steps = ((1, 1), (1, 2), (2, 1))  # a round may be up to twice as quick as another
-    scores = np.zeros((count + 2, count + 2), np.float32)
-    origins = np.zeros((2, count + 2, count + 2), np.int16)  # the match with which each path began
-    choices = np.zeros((count, count), np.int8)
-    later = np.arange(count)
-    for frame in range(count):
-        before = np.stack([scores[frame + 2 - back, 2 - left : count + 2 - left] for back, left in steps])
-        choices[frame] = choice = before.argmax(axis=0)
-        best = before.max(axis=0)
-        back, left = np.array(steps)[choice].T
-        scores[frame + 2, 2:] = np.maximum(best + gains[frame], 0)
-        inherited = origins[:, frame + 2 - back, later + 2 - left]
-        origins[:, frame + 2, 2:] = np.where(best > 0, inherited, [np.full(count, frame), later])
-    first, second = origins[:, 2:, 2:]
-    is_adjacent = later[:, None] + 1 - first >= _LEAST_COVERED * (second - first)
-    candidates = scores[2:, 2:] * is_adjacent
-    frame, other = map(int, np.unravel_index(candidates.argmax(), candidates.shape))
-    if candidates[frame, other] < _LEAST_SCORE:
-        return []
+    scores = np.zeros((len(gains) + 2, len(gains) + 2), np.float32)  # with a margin, for the steps back
+    for frame, row in enumerate(gains):
+        best = np.maximum(np.maximum(scores[frame + 1, 1:-1], scores[frame + 1, :-2]), scores[frame, 1:-1])
+        np.maximum(best + row, 0, out=scores[frame + 2, 2:])
+    ends = np.argwhere((scores[2:, 2:] >= _LEAST_SCORE) & (gains > 0))
+    tried: set[Match] = set()
+    for frame, other in ends[np.argsort(-scores[2:, 2:][tuple(ends.T)])].tolist():
+        if (frame, other) not in tried:
+            path = _path_to(scores, frame, other)
+            first, second = path[0]
+            if frame + 1 - first >= _LEAST_COVERED * (second - first):
+                return path
+            tried.update(path)
+    return []
+
+
+def _path_to(scores: np.ndarray, frame: int, other: int) -> list[Match]:
     path = []
     while scores[frame + 2, other + 2] > 0:
         path.append((frame, other))
-        back, left = steps[choices[frame, other]]
-        frame, other = frame - back, other - left
+        # One round may be up to twice as quick as the other.
+        before = [(frame - 1, other - 1), (frame - 1, other - 2), (frame - 2, other - 1)]
+        frame, other = max(before, key=lambda match: scores[match[0] + 2, match[1] + 2])
     return path[::-1]
 
 
