@@ -7,18 +7,16 @@ import io
 import json
 import math
 import re
-import shutil
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from utterlab.errors import InterruptedRunError, UnusableFileError, UtterlabError
+from utterlab.errors import UnusableFileError
 
 Value = TypeVar("Value")
 
-WORK_FOLDER = ".utterlab"  # within --out; also marks that folder as results, not recordings
 LARGEST_TEXT_MB, LARGEST_TABLE_MB = 50, 500
 
 _UNSAFE_IN_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|%]|^\.|[. ]$')
@@ -60,20 +58,6 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as temporary:
         temporary.write_bytes(text.encode())
-
-
-@contextmanager
-def work_folder(out: Path) -> Iterator[Path]:
-    """Beside the output. It outlives an interrupted run, which then resumes, but not a finished or refused one."""
-    folder = out.with_name(f".{out.name}{WORK_FOLDER}")
-    try:
-        yield folder
-    except InterruptedRunError:
-        raise
-    except UtterlabError:
-        shutil.rmtree(folder, ignore_errors=True)
-        raise
-    shutil.rmtree(folder, ignore_errors=True)
 
 
 def remembered(path: Path, compute: Callable[[], Value]) -> Value:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import soxr
-from makers import RATE, spoken, write
+from makers import RATE, encode, spoken, write
 
 import utterlab
 from utterlab.corpus.audio import levelled, load_audio
@@ -98,3 +98,9 @@ def test_no_severely_dysarthric_clip_is_taken_for_noise(data):
     clips = [samples for samples, _ in spoken(data / "torgo_more" / "M01")]
     assert all(pieces(clip) for clip in clips)
     assert all(heard(clip) for clip in sorted(clips, key=len)[:8])
+
+
+def test_a_video_whose_sound_starts_late_loses_no_words(tmp_path):
+    encode(tmp_path / "in/a.mkv", say(SENTENCE), "aac", with_video=True, delay_seconds=4)
+    (row,) = utterlab.transcribe(tmp_path / "in", tmp_path / "out.csv", workers=1).rows
+    assert normalised(row["text"], "en") == SENTENCE

@@ -53,7 +53,7 @@ def _cut(recogniser: Recogniser, utterances: Sequence[Utterance]) -> list[list[U
             return Skipped(u.file, str(error), u.sitting)
         turns = [(audio.index(turn.start), audio.index(turn.end)) for turn in u.turns] or [(0, len(audio.samples))]
         spans = [
-            (u.start + (first + piece.start) / SAMPLE_RATE, u.start + (first + piece.stop) / SAMPLE_RATE)
+            (audio.start + (first + piece.start) / SAMPLE_RATE, audio.start + (first + piece.stop) / SAMPLE_RATE)
             for first, last in turns
             if last - first > _SHORTEST_SAMPLES
             for piece in _jobs(audio.samples[first:last])

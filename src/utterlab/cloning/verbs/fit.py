@@ -22,8 +22,8 @@ from utterlab.cloning.takes import Gathered, Take, evenly, gather, with_unmatche
 from utterlab.corpus.skipping import no_result
 from utterlab.corpus.types import Skipped, Utterance
 from utterlab.errors import UsageError, UtterlabError
-from utterlab.files import work_folder
 from utterlab.jobs import Workers
+from utterlab.outputs import work_folder
 from utterlab.profiling.run import Run, start_run
 from utterlab.recognition.recogniser import prepare_recogniser
 from utterlab.version import __version__
@@ -91,9 +91,9 @@ def voice_fit(
         prepare_recogniser()
         training, validation = split(evenly(gathered.takes, _MOST_TAKES))
         clone = fit_clone(run, gathered, training, validation, pool, base, cloner, sound_changes=sound_changes)
-    scores = assess(clone, [take.clip() for take in validation or training], pool.cores)
-    about = {**clone.about, **scores}
-    replace(clone, about=about).save(path)
+        scores = assess(clone, [take.clip() for take in validation or training], pool.cores)
+        about = {**clone.about, **scores}
+        replace(clone, about=about).save(path)
     for item in skipped:
         _log.warning("skipped %s: %s", item.file, item.reason)
     shown = {key: about[key] for key in ("method", "seconds", "validation_seconds", *scores)}
