@@ -1,13 +1,10 @@
-"""Test-retest error by amount of speech, the intervals' coverage, and the effect of recording conditions."""
+"""Test-retest error by amount of speech, and the raw intervals' coverage."""
 
-import sys
 from collections import defaultdict
 
 import numpy as np
-from common import DATA, samples_of, scratch, utterances, write_clip
-from conditions import add_noise, add_room, change_microphone, telephone
+from common import DATA, scratch
 
-import utterlab
 from utterlab.jobs import Workers
 from utterlab.profiling.method import DEFAULT_EMBEDDING, METHODS
 from utterlab.profiling.projection import project
@@ -16,17 +13,6 @@ from utterlab.profiling.run import start_run
 from utterlab.stats.dprime import class_sums, dprime, half_width, resampled_dprimes
 
 TOKEN_BINS = (5, 10, 15, 20, 30, 50, 100, 1000)
-CONDITIONS = {
-    "as recorded": lambda x, rng: x,
-    "30 dB quieter": lambda x, rng: x / 31.6,
-    "another microphone": change_microphone,
-    "pink noise at 30 dB": lambda x, rng: add_noise(x, 30, rng),
-    "pink noise at 20 dB": lambda x, rng: add_noise(x, 20, rng),
-    "pink noise at 10 dB": lambda x, rng: add_noise(x, 10, rng),
-    "room of 0.3 s": lambda x, rng: add_room(x, 0.3, rng),
-    "room of 0.8 s": lambda x, rng: add_room(x, 0.8, rng),
-    "telephone": lambda x, rng: telephone(x),
-}
 
 
 def block_sums():
@@ -69,22 +55,5 @@ def retest():
         print(f"{name}: the interval holds the speaker's other speech's value in {np.mean(hits):.0%} of {len(hits)}")
 
 
-def conditions():
-    """Healthy speakers that no reference has heard, aligned anew in each condition."""
-    clips, folder = utterances("accent_archive") + utterances("torgo", "FC01"), scratch()
-    for index, change in enumerate(CONDITIONS.values()):
-        for u in clips:
-            rng = np.random.default_rng(list(u.sitting.speaker.encode()))
-            write_clip(folder / f"{index} {u.sitting.speaker}" / f"{u.id}.flac", change(samples_of(u), rng), u.text)
-    table = utterlab.profile(folder, scratch()).to_pandas()
-    table[["condition", "speaker"]] = table.speaker_id.str.split(expand=True)
-    by_condition = table.astype({"composite": float}).pivot(index="condition", columns="speaker", values="composite")
-    for name, (key, row) in zip(CONDITIONS, (by_condition / by_condition.iloc[0] - 1).iterrows(), strict=True):
-        snr = table.snr_db[table.condition == key].mean()
-        spread = f"{row.min():+.0%} to {row.max():+.0%}; {row.count()} speakers"
-        print(f"{name}: {row.mean():+.0%} ({spread}), snr_db {snr:.0f}")
-
-
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["retest", "conditions"]:
-        globals()[name]()
+    retest()

@@ -192,9 +192,6 @@ def follow_parent() -> None:
         Thread(target=_end_with, args=(parent.pid,), daemon=True).start()
 
 
-leave_ctrl_c_to_parent = follow_parent
-
-
 def _end_with(parent: int) -> None:
     import psutil
 

@@ -50,3 +50,39 @@ def test_the_verdict_is_at_equal_token_counts(load):
 def test_no_verdict_where_visits_differ(load, second, reason):
     (row,) = change(load(two_visits(**second), retest_sd=0.1)).table.itertuples()
     assert row.verdict == "no verdict" and reason in row.reason
+
+
+def adjusted_visits(second, **changes):
+    """In another, far noisier room. The intervals reach 0.3 and 0.4 to each side, so a change must exceed 0.5."""
+    values = np.array([4.0, second])
+    columns = {"composite_adjusted": values, "composite_adjusted_low": values - [0.3, 0.4]}
+    columns["composite_adjusted_high"] = values + np.array([0.3, 0.4])
+    return two_visits(snr_db=12.0, decay_db_per_s=150.0).assign(**columns | changes)
+
+
+@pytest.mark.parametrize(("second", "verdict"), [(3.6, "within error"), (3.4, "changed"), (4.6, "changed")])
+def test_one_patient_is_judged_across_rooms_on_adjusted_values(load, second, verdict):
+    (row,) = change(load(adjusted_visits(second))).table.itertuples()
+    assert row.verdict == verdict
+    assert row.change == pytest.approx(second - 4)
+    assert row.smallest_change == pytest.approx(0.5)
+
+
+def test_a_harder_text_widens_the_error(load):
+    (row,) = change(load(adjusted_visits(3.4, composite_healthy_mean=[5.0, 4.5]))).table.itertuples()
+    assert row.smallest_change == pytest.approx(np.hypot(0.5, 0.4))
+    assert row.verdict == "within error"
+
+
+def test_a_known_retest_error_counts_where_it_is_larger(load):
+    (row,) = change(load(adjusted_visits(3.4), retest_sd=0.5)).table.itertuples()
+    assert row.smallest_change == pytest.approx(1.96 * 0.5, abs=1e-3)
+
+
+def test_a_visit_too_poor_to_adjust_gives_no_verdict(load):
+    table = adjusted_visits(
+        np.nan, status=["ok", "the recording is too poor to adjust"], recording_problems=["", "echo"]
+    )
+    (row,) = change(load(table)).table.itertuples()
+    assert row.verdict == "no verdict"
+    assert "adjusted value" in row.reason

@@ -40,3 +40,22 @@ def test_signal_to_noise_ratio(snr_db):
     signal = np.pad(tone(1, 500), RATE)
     noise = np.random.default_rng(0).normal(0, tone().std() * 10 ** (-snr_db / 20), len(signal))
     assert acoustics((signal + noise).astype(np.float32), 1, 2)["snr_db"] == pytest.approx(snr_db, abs=1.5)
+
+
+def test_digital_silence_is_not_the_background():
+    signal = np.pad(tone(1, 500), RATE // 2)
+    noisy = signal + np.random.default_rng(0).normal(0, tone().std() / 10, len(signal)).astype(np.float32)
+    padded = np.pad(noisy, (3 * RATE, 0))
+    assert acoustics(padded - 1e-4, 3.5, 4.5)["snr_db"] == pytest.approx(20, abs=1.5)
+
+
+@pytest.mark.parametrize("gain", [1, 0.05])
+def test_clipping_is_counted_at_any_gain(gain):
+    # A sine lies beyond half its height for two thirds of the time.
+    clipped = np.clip(tone(1, 213), -0.15, 0.15) * gain
+    assert acoustics(clipped, 0, 1)["clipped_share"] == pytest.approx(2 / 3, abs=0.01)
+
+
+@pytest.mark.parametrize("hz", [100, 213, 500])
+def test_a_rounded_peak_is_not_clipping(hz):
+    assert acoustics(tone(1, hz + 0.37), 0, 1)["clipped_share"] == 0

@@ -41,7 +41,8 @@ def test_values_ignore_workers_file_order_and_company(demo, cohort, tmp_path):
     (alone,) = utterlab.profile(tmp_path / "renamed", tmp_path / "out", workers=1).rows
     assert measures(alone) == pytest.approx(measures(by_speaker(demo)["mild"]), rel=1e-5)
     assert alone["composite_ratio"] is None
-    assert "says nothing about severity" in (tmp_path / "out" / "report.html").read_text("utf-8")
+    assert alone["composite_adjusted"] == pytest.approx(by_speaker(demo)["mild"]["composite_adjusted"], rel=1e-5)
+    assert "not a diagnosis" in (tmp_path / "out" / "report.html").read_text("utf-8")
 
 
 def test_files_as_users_save_them_give_the_same_profile(demo, cohort, tmp_path):
@@ -113,7 +114,7 @@ def test_users_names_stay_text(cohort, tmp_path):
 def test_a_speakers_page_shows_nobody_else(cohort, tmp_path):
     write(copy_speakers(cohort, tmp_path / "in", "control-1", "severe") / "speakers.csv", "speaker,group\ncontrol-1,HC")
     result = utterlab.profile(tmp_path / "in", tmp_path / "out")
-    share = f"{by_speaker(result)['severe']['composite_ratio']:.0%}</strong>"
+    share = f"{by_speaker(result)['severe']['composite_adjusted_ratio']:.0%}</strong>"
     page, report = ((result.out / name).read_text("utf-8") for name in ("speakers/severe.html", "report.html"))
     assert share in report and share not in page and "control-1" not in page and 'class="mean"' not in page
     assert not re.search("https?://|<script|<link", report)

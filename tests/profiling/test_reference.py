@@ -14,7 +14,7 @@ from utterlab.corpus.textgrid import read_alignment
 from utterlab.phones.languages import built_in_languages, load_language
 from utterlab.profiling.directions import moments
 from utterlab.profiling.method import DEFAULT_EMBEDDING, METHODS, Setup
-from utterlab.profiling.reference import built_in_reference, load_reference
+from utterlab.profiling.reference import BUILT_IN_FOLDER, built_in_reference, load_reference
 
 WAV2VEC2 = "facebook/wav2vec2-base-960h"
 
@@ -101,6 +101,12 @@ def test_a_reference_takes_only_controls_and_is_refused_where_it_does_not_fit(co
         utterlab.profile(cohort, tmp_path / "out", reference=cohort / "speakers.csv")
     with pytest.raises(utterlab.UtterlabError, match="would be overwritten"):
         utterlab.reference(cohort, cohort / "speakers.csv")
+
+
+def test_two_references_for_the_same_speech_are_refused(healthy, tmp_path):
+    paths = [write(tmp_path / name, (BUILT_IN_FOLDER / "en.safetensors").read_bytes()) for name in "ab"]
+    with pytest.raises(utterlab.UtterlabError, match="give only one"):
+        utterlab.profile(healthy, tmp_path / "out", reference=paths, method="Default")
 
 
 def test_without_a_reference_or_controls_the_row_asks_for_them(cohort, tmp_path):

@@ -161,6 +161,8 @@ def test_assess(server, cohort, tmp_path):
             for row in page.locator("#rows tr", has_text="recordings").all()
         )
         assert first > second and page.locator("#course polyline").last.get_attribute("points").count(",") == 2
+        expect(page.get_by_role("columnheader", name="Adjusted composite d′")).to_be_visible()
+        expect(page.get_by_role("cell", name="lower than on 2026-01-15")).to_be_visible()
         inspect(page, "assess")
 
         expect(page.get_by_text(str(server.data))).to_be_visible()

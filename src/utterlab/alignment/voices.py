@@ -19,6 +19,7 @@ _PAUSE_FRAMES = 15
 _PIECE_FRAMES = 150
 _SHORTEST_PIECE_FRAMES = 10
 _SHORTEST_VOICE_FRAMES = 25
+_FEWEST_VOICED_FRAMES = 12
 
 _CHANGE_COST = 25.0  # of a change of voice with no pause before it
 SURELY_TWO, SURE_VOICE_FRAMES = 0.28, 250
@@ -86,6 +87,11 @@ def divide_voices(samples: np.ndarray, pitch: np.ndarray) -> Voices | None:
     lesser = int(min(lengths[voice == 0].sum(), lengths[voice == 1].sum()))
     if lesser < _SHORTEST_VOICE_FRAMES:
         return None
+    for which in (0, 1):
+        frames = np.concatenate([piece for piece, own in zip(pieces, voice, strict=True) if own == which])
+        # A drawn-out /s/, a late release or a breath sounds unlike its speaker, but it has no pitch.
+        if len(frames) < SURE_VOICE_FRAMES and np.count_nonzero(pitch[frames]) < _FEWEST_VOICED_FRAMES:
+            return None
 
     # Pieces of one length make the similarity mean the same for fluent and halting speech.
     first, second = (

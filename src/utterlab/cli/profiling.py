@@ -100,23 +100,32 @@ def _show_profiles(result: "Profiles") -> None:
     from rich.table import Column, Table
     from rich.text import Text
 
-    numbers = (Column(name, justify="right") for name in ("composite", "95% interval", "of controls", "phones"))
-    table = Table("speaker", *numbers, box=None)
+    is_adjusted = any(row["composite_adjusted"] is not None for row in result.rows)
+    shown = "composite_adjusted" if is_adjusted else "composite"
+    headings = ["adjusted" if is_adjusted else "composite", "95% interval", "of controls", "phones"]
+    headings += ["healthy range"] if is_adjusted else []
+    table = Table("speaker", *(Column(heading, justify="right") for heading in headings), box=None)
     several_backbones = len({(row["backbone"], row["layer"]) for row in result.rows}) > 1
     for row in result.rows[:_ROWS_SHOWN]:
         name = [row["speaker_id"], row["visit"], row["task"], several_backbones and f"{row['backbone']}:{row['layer']}"]
+        value, low, high, ratio = (row[shown + end] for end in ("", "_low", "_high", "_ratio"))
         table.add_row(
             Text(" ".join(str(part) for part in name if part)),
-            "-" if row["composite"] is None else f"{row['composite']:.2f}",
-            "-" if row["composite_low"] is None else f"{row['composite_low']:.2f} to {row['composite_high']:.2f}",
-            "-" if row["composite_ratio"] is None else f"{row['composite_ratio']:.0%}",
+            "-" if value is None else f"{value:.2f}",
+            "-" if low is None else f"{low:.2f} to {high:.2f}",
+            "-" if ratio is None or (row["recording_problems"] and not is_adjusted) else f"{ratio:.0%}",
             str(row["n_phones"]),
+            *([str(row["healthy_range"])] if is_adjusted else []),
         )
     Console().print(table)
     if len(result.rows) > _ROWS_SHOWN:
         echo(f"... and {len(result.rows) - _ROWS_SHOWN} more")
-    if empty := sum(row["composite"] is None for row in result.rows):
-        echo(f"{empty} without a composite; the status column says why.")
+    if is_adjusted:
+        echo("Composites are adjusted: as they would be in a good recording. The healthy range is no diagnosis.")
+    if empty := sum(row[shown] is None for row in result.rows):
+        echo(f"{empty} without {'an adjusted' if is_adjusted else 'a'} composite; the status column says why.")
+    if spoiled := sum(bool(row["recording_problems"]) for row in result.rows):
+        echo(f"{spoiled} with problems in the recording; the report says what to change.")
     show_skipped(result.skipped, result.out)
     echo(f"Table:  {result.out / 'profiles.csv'}\nReport: {result.out / 'report.html'}")
 

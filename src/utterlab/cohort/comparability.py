@@ -4,11 +4,11 @@ import math
 from typing import Any
 
 from utterlab.cohort.reading import BAND_LEVELS
-from utterlab.profiling.columns import DPRIMES, TOKEN_BUDGETS
+from utterlab.profiling.columns import ADJUSTED, DPRIMES, TOKEN_BUDGETS
 
 Visit = dict[str, Any]
 
-# Wider than two halves of one sitting differ, and narrower than what moves d-prime: see benchmarks/change.py.
+# Wider than two halves of one sitting differ, and narrower than what moves a raw d-prime.
 _SNR_GAP_DB, _CLEAN_SNR_DB = 5.0, 35.0
 _DECAY_RATIO = 1.12
 _SPECTRUM_GAP_DB = 3.0
@@ -22,7 +22,7 @@ def obstacle(a: Visit, b: Visit, measure: str) -> str:
     for name in ("task", "condition", "language", "aligner", "transcript"):
         if a[name].casefold() != b[name].casefold():
             return f"the {name} differs"
-    if differences := _recording_differences(a, b):
+    if not is_adjusted(measure) and (differences := _recording_differences(a, b)):
         return f"recording conditions differ ({', '.join(differences)})"
     if abs(_skipped_share(a) - _skipped_share(b)) > _SKIPPED_GAP:
         return "the share of skipped speech differs"
@@ -31,6 +31,23 @@ def obstacle(a: Visit, b: Visit, measure: str) -> str:
         if more > TOKEN_RATIO * fewer:
             return "token counts differ, and there is no fixed-token value"
     return ""
+
+
+def is_adjusted(measure: str) -> bool:
+    """Whether the measure has had the recording's faults taken out."""
+    return measure in ADJUSTED.values()
+
+
+def own_error(a: Visit, b: Visit, measure: str) -> float:
+    """The 95% limit of a difference that these two visits' measurements could show by themselves.
+
+    Their intervals hold the choice and amount of speech and, for an adjusted measure, the room. Where healthy speakers
+    would score differently on the two texts, that much is allowed too.
+    """
+    half_widths = [(v.get(f"{measure}_high", math.nan) - v.get(f"{measure}_low", math.nan)) / 2 for v in (a, b)]
+    healthy_a, healthy_b = (visit.get("composite_healthy_mean", math.nan) for visit in (a, b))
+    from_texts = a[measure] * (healthy_b / healthy_a - 1) if is_adjusted(measure) else math.nan
+    return math.hypot(*half_widths, from_texts if math.isfinite(from_texts) else 0.0)
 
 
 def compared_column(visits: list[Visit], measure: str) -> str:

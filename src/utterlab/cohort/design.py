@@ -51,7 +51,7 @@ def covariates(cohort: Cohort, rows: pd.DataFrame) -> dict[str, Terms]:
 def _covariate(rows: pd.DataFrame, name: str) -> pd.Series:
     cells = rows[f"covariate:{name}"]
     try:
-        return pd.Series(to_numbers(cells.tolist(), ""), rows.index)
+        return pd.Series(to_numbers(cells.tolist()), rows.index)
     except NotANumberError as error:
         labels = cells.mask(cells.map(is_missing)).str.casefold()
         if labels.nunique() > _MOST_CATEGORIES or labels.dropna().map(parse_number).notna().mean() > 0.5:

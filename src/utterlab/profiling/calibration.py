@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from utterlab.profiling.columns import MEASURES
+from utterlab.profiling.columns import ADJUSTED, MEASURES
 from utterlab.profiling.scores import Profile
 
-CALIBRATED = ("composite", *MEASURES)
+CALIBRATED = ("composite", *MEASURES, *ADJUSTED.values())
 FEWEST_CONTROLS_FOR_Z = 5
 _COMPARED = (*CALIBRATED, "snr_db", "words_per_minute", "pitch_range_semitones")
 

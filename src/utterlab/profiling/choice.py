@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from utterlab.corpus.types import Corpus
-from utterlab.errors import UtterlabError
+from utterlab.errors import UsageError, UtterlabError
 from utterlab.profiling.method import Setup
 from utterlab.profiling.reference import Reference, built_in_reference, load_reference
 
@@ -17,6 +17,7 @@ _log = logging.getLogger(__name__)
 def choose_references(setups: Sequence[Setup], given: Sequence[str]) -> dict[Setup, Reference | None]:
     """A file that the user gave, else the built-in one. None leaves it to the corpus's own controls."""
     chosen = {setup: None if OWN_CONTROLS in given else built_in_reference(setup) for setup in setups}
+    paths: dict[Setup, str] = {}
     for path in given:
         if path == OWN_CONTROLS:
             continue
@@ -27,7 +28,10 @@ def choose_references(setups: Sequence[Setup], given: Sequence[str]) -> dict[Set
                 f"the reference {path} does not fit this run: {misfits[setups[0]]}. Give `utterlab reference` the "
                 "same --language, --method and --backbone"
             )
-        chosen |= {setup: reference for setup, misfit in misfits.items() if not misfit}
+        for setup in (setup for setup, misfit in misfits.items() if not misfit):
+            if paths.setdefault(setup, path) != path:
+                raise UsageError(f"the references {paths[setup]} and {path} fit the same speech; give only one")
+            chosen[setup] = reference
     return chosen
 
 

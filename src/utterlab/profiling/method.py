@@ -16,11 +16,14 @@ class Method:
     whitened: bool
     fewest_tokens: int  # in each class of a contrast
     fewest_blocks: int  # utterances or stretches, to resample
+    triangle_phones: int  # in all; with fewer, chance alone puts the corners far apart
 
 
 METHODS = {
-    "default": Method("default", "whisper-base", 2 / 3, False, True, fewest_tokens=15, fewest_blocks=3),
-    "paper": Method("paper", "hubert-base", 1.0, True, False, fewest_tokens=5, fewest_blocks=1),
+    "default": Method(
+        "default", "whisper-base", 2 / 3, False, True, fewest_tokens=15, fewest_blocks=3, triangle_phones=250
+    ),
+    "paper": Method("paper", "hubert-base", 1.0, True, False, fewest_tokens=5, fewest_blocks=1, triangle_phones=0),
 }
 
 
@@ -47,9 +50,9 @@ class Setup:
 
 
 def load_method(name: str) -> Method:
-    if name not in METHODS:
+    if name.lower() not in METHODS:
         raise UsageError(f"unknown method '{name}': use {' or '.join(METHODS)}")
-    return METHODS[name]
+    return METHODS[name.lower()]
 
 
 def embeddings_for(method: Method, backbones: list[str]) -> tuple[Embedding, ...]:

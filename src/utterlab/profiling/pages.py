@@ -12,8 +12,10 @@ from urllib.parse import quote
 from utterlab.corpus.synthetic import excerpt
 from utterlab.corpus.types import Skipped
 from utterlab.files import digest, safe_name
-from utterlab.phones.contrasts import CONSONANT_CONTRASTS, CONTRASTS
+from utterlab.phones.contrasts import CONTRASTS
 from utterlab.profiling.calibration import FEWEST_CONTROLS_FOR_Z, Controls
+from utterlab.profiling.columns import ADJUSTED, DPRIMES
+from utterlab.profiling.norms import Band
 from utterlab.profiling.projection import Crossing
 from utterlab.profiling.store import Store
 from utterlab.profiling.table import Finding
@@ -22,9 +24,6 @@ from utterlab.report.page import render_page
 _MOST_FULL_SECTIONS = 100
 _BLURS_SHOWN = 5
 _LEAST_EXCESS_CROSSING = 0.15
-_LOW_SNR_DB = 20
-_LARGE_SNR_GAP_DB = 10
-_NOTABLE_CLIPPING = 0.001
 _TITLES = {contrast.name: contrast.title for contrast in CONTRASTS}
 
 
@@ -36,7 +35,8 @@ class Bar(NamedTuple):
     low: float | None
     high: float | None
     controls: Controls | None
-    typical: float | None  # the reference's shape at this speaker's level
+    healthy: Band | None
+    as_recorded: float | None
 
 
 @dataclass(frozen=True)
@@ -58,35 +58,37 @@ class Section:
         return f"data:audio/mpeg;base64,{b64encode(excerpt(path)).decode()}" if path else ""
 
     @property
-    def bars(self) -> list[Bar]:
-        values, controls = self.finding.profile.values, self.finding.controls
-        columns = [("Composite", "composite", ""), *((c.title, f"{c.name}_dprime", c.name) for c in CONTRASTS)]
-        shape = {} if "composite" in controls else self._typical_shape()
-        return [
-            Bar(
-                title,
-                values.get(key),
-                values.get(f"{key}_low"),
-                values.get(f"{key}_high"),
-                controls.get(key),
-                shape.get(name),
-            )
-            for title, key, name in columns
-        ]
+    def is_adjusted(self) -> bool:
+        return any(name in self.finding.profile.values for name in ADJUSTED.values())
 
-    def _typical_shape(self) -> dict[str, float]:
-        reference = self.finding.reference
-        composite = self.finding.profile.values.get("composite", 0)
-        if not reference or composite <= 0 or not set(CONSONANT_CONTRASTS) <= set(reference.norms):
-            return {}
-        level = sum(reference.norms[name]["mean"] for name in CONSONANT_CONTRASTS) / len(CONSONANT_CONTRASTS)
-        return {name: norm["mean"] * composite / level for name, norm in reference.norms.items()}
+    @property
+    def is_spoiled(self) -> bool:
+        """Whether the recordings have lowered the values shown, which then compare with nobody's."""
+        return bool(self.finding.profile.problems) and not self.is_adjusted
+
+    @property
+    def bars(self) -> list[Bar]:
+        """The composite, then each contrast: adjusted where they can be, and otherwise as recorded."""
+        profile = self.finding.profile
+        controls = {} if self.is_spoiled else self.finding.controls
+        bars = []
+        for raw, title in zip(("composite", *DPRIMES), ("Composite", *_TITLES.values()), strict=True):
+            shown = ADJUSTED[raw] if self.is_adjusted else raw
+            value, low, high = (profile.values.get(shown + end) for end in ("", "_low", "_high"))
+            healthy = profile.standing.bands.get(raw)
+            bars.append(Bar(title, value, low, high, controls.get(shown), healthy, profile.values.get(raw)))
+        return bars
 
     @property
     def axis(self) -> tuple[int, int]:
-        """Whole d-primes that take in every value. An interval may run off the end."""
-        shown = [x for bar in self.bars for x in (bar.value, bar.typical, bar.controls and bar.controls.highest) if x]
-        return math.floor(min([0, *shown])), max(math.ceil(max([0, *shown]) + 1), 4)
+        """Whole d-primes that take in every value. An interval or a healthy band may run off the end."""
+        shown = [0.0]
+        for bar in self.bars:
+            if bar.value is not None:
+                shown.append(bar.value)
+                shown += [bar.controls.highest] if bar.controls else []
+                shown += [bar.healthy.mean] if bar.healthy else []
+        return math.floor(min(shown)), max(math.ceil(max(shown) + 1), 4)
 
     @property
     def blurs(self) -> list[tuple[str, Crossing, float | None]]:
@@ -105,19 +107,6 @@ class Section:
             if excess(crossing) >= _LEAST_EXCESS_CROSSING:
                 worst.setdefault(crossing.phone, crossing)
         return [(_TITLES[c.contrast], c, usual(c)) for c in list(worst.values())[:_BLURS_SHOWN]]
-
-    @property
-    def cautions(self) -> list[str]:
-        values = self.finding.profile.values
-        controls = self.finding.controls.get("snr_db")
-        snr, cautions = values.get("snr_db", math.inf), []
-        if snr < _LOW_SNR_DB:
-            cautions.append(f"The recordings are noisy ({snr:.0f} dB), which lowers d-prime in healthy speech too.")
-        elif controls and controls.mean - snr > _LARGE_SNR_GAP_DB:
-            cautions.append("The recordings are noisier than the controls', which may explain part of a difference.")
-        if values.get("clipped_share", 0) > _NOTABLE_CLIPPING:
-            cautions.append("The recordings are clipped. Lower the recording level next time.")
-        return cautions
 
 
 def write_pages(
@@ -172,6 +161,7 @@ def _render(template: str, sections: Sequence[Section], **values: object) -> str
         references=list(references.values()),
         backbones=list(setups),
         method=sections[0].finding.profile.setup.method.name,
+        is_adjusted=any(s.is_adjusted for s in sections),
         is_synthetic=all(s.finding.synthetic_audio for s in sections),
         **values,
     )

@@ -8,12 +8,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from utterlab.corpus.types import Material, Sitting
-from utterlab.measure.acoustics import summarise_acoustics
+from utterlab.measure.acoustics import Acoustics, summarise_acoustics
+from utterlab.measure.problems import recording_problems
 from utterlab.measure.timing import measure_timing
 from utterlab.phones.contrasts import CONSONANT_CONTRASTS, CONTRAST_NAMES
 from utterlab.phones.ipa import is_known
+from utterlab.profiling.appraisal import NO_DPRIMES, NOT_ADJUSTED, appraise
 from utterlab.profiling.columns import TOKEN_BUDGETS
 from utterlab.profiling.method import Embedding, Setup
+from utterlab.profiling.norms import Standing
 from utterlab.profiling.projection import Crossing, Projection, project
 from utterlab.profiling.screening import Speech
 from utterlab.profiling.structure import PhoneSums
@@ -31,6 +34,7 @@ class ScoreJob:
     speech: Speech
     directions: np.ndarray | None
     ctc: Embedding | None = None
+    is_built_in: bool = False  # the reference, which the adjustment and the norms were fitted for
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,8 @@ class Profile:
     crossings: tuple[Crossing, ...] = ()
     aligner: str = ""
     transcript: str = ""
+    problems: tuple[str, ...] = ()  # of the recordings
+    standing: Standing = field(default_factory=Standing)
 
 
 def score(job: ScoreJob) -> Profile:
@@ -56,7 +62,9 @@ def score(job: ScoreJob) -> Profile:
 
     sums = PhoneSums(speech.tokens(setup.embedding), setup.language)
     held = PhoneSums(speech.tokens(setup.embedding, Material.VOWEL), setup.language)
-    about = [(r.acoustics, r.aligner, r.transcript) for r in speech.records(None)]
+    triangle = sums.triangle_area(setup.language.triangle, _TRIANGLE_TOKENS)
+    about = [(record.aligner, record.transcript) for record in speech.records(None)]
+    recordings = _described_recordings(speech)
     values = {
         "n_phones": len(projection.phones),
         **{
@@ -66,30 +74,50 @@ def score(job: ScoreJob) -> Profile:
         **_dprime_values(projection, dprimes, blocks),
         "boundary_sharpness": sums.boundary_sharpness(),
         "cross_position_cosim": sums.cross_position_cosine(),
-        "vowel_triangle_area": sums.triangle_area(setup.language.triangle, _TRIANGLE_TOKENS),
+        "vowel_triangle_area": triangle if len(projection.phones) >= setup.method.triangle_phones else np.nan,
         "sustained_triangle_area": held.triangle_area([setup.language.fold(vowel) for vowel in "iau"], 1),
         **measure_timing(record.alignment for record in speech.records()),
-        **summarise_acoustics([acoustics for acoustics, _, _ in about if acoustics]),
+        **summarise_acoustics(list(recordings.values())),
         "ctc_confidence": _ctc_confidence(speech, job.ctc) if job.ctc else np.nan,
     }
     values = {name: value for name, value in values.items() if math.isfinite(value)}
+    appraisal = NOT_ADJUSTED
+    if job.is_built_in:
+        has_dprimes = np.isfinite(dprimes).any()
+        appraisal = appraise(setup, speech, projection, sums.mean_embedding(), values) if has_dprimes else NO_DPRIMES
+    values |= appraisal.values
 
     status = [] if is_misread else _why_dprimes_are_missing(job, projection, dprimes)
+    status += appraisal.status
     status += _why_others_are_missing(job, values)
     if unknown:
         listed = ", ".join(f"{label} ({count})" for label, count in unknown.most_common(12))
         status.append(
             f"{'no d-primes, since too many ' if is_misread else ''}labels are not IPA, ARPAbet or SAMPA: {listed}"
         )
-    transcript = "+".join(sorted({transcript for _, _, transcript in about}))
+    transcript = "+".join(sorted({transcript for _, transcript in about}))
     if "automatic" in transcript:
         status.append(
             "Whisper wrote transcripts, which flatters unclear speech: correct them in transcripts/ and run again"
         )
     measured = {name for name, value in zip(CONTRAST_NAMES, dprimes, strict=True) if np.isfinite(value)}
     crossings = tuple(crossing for crossing in projection.crossings() if crossing.contrast in measured)
-    aligner = "+".join(sorted({aligner for _, aligner, _ in about}))
-    return Profile(speech.sitting, setup, values, tuple(status), crossings, aligner, transcript)
+    aligner = "+".join(sorted({aligner for aligner, _ in about}))
+    problems = tuple(recording_problems(recordings))
+    return Profile(
+        speech.sitting, setup, values, tuple(status), crossings, aligner, transcript, problems, appraisal.standing
+    )
+
+
+def _described_recordings(speech: Speech) -> dict[str, Acoustics]:
+    """By file. A held vowel's pitch and decay are not those of speech, so it counts only where there is no speech."""
+    recordings = [
+        (utterance, record.acoustics)
+        for (utterance, _), record in zip(speech.kept, speech.records(None), strict=True)
+        if record.acoustics
+    ]
+    spoken = [pair for pair in recordings if pair[0].material is Material.SPEECH]
+    return {utterance.file: acoustics for utterance, acoustics in spoken or recordings}
 
 
 def _dprime_values(projection: Projection, dprimes: np.ndarray, blocks: int) -> dict[str, float]:
@@ -153,10 +181,11 @@ def _why_others_are_missing(job: ScoreJob, values: Mapping[str, float]) -> list[
     materials = {utterance.material for utterance, _ in job.speech.kept}
     reasons = []
     if values["n_phones"]:
-        if "vowel_triangle_area" not in values:
-            reasons.append(
-                f"the vowel triangle needs {_TRIANGLE_TOKENS} each of /{' '.join(job.setup.language.triangle)}/"
-            )
+        if values["n_phones"] < job.setup.method.triangle_phones:
+            reasons.append("too little speech for the vowel triangle")
+        elif "vowel_triangle_area" not in values:
+            corners = " ".join(job.setup.language.triangle)
+            reasons.append(f"the vowel triangle needs {_TRIANGLE_TOKENS} each of /{corners}/")
         if "pause_rate" not in values:
             reasons.append("pause rate needs word boundaries in utterances of two words or more")
         if materials != {Material.SPEECH}:

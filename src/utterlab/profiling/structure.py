@@ -31,6 +31,10 @@ class PhoneSums:
                 self._sums[label] = self._sums[label] + embedding
                 self._unit_sums[label] = self._unit_sums[label] + unit
 
+    def mean_embedding(self) -> np.ndarray:
+        """Over all tokens, of which there must be one."""
+        return np.sum(list(self._sums.values()), axis=0) / self.counts.total()
+
     def boundary_sharpness(self) -> float:
         """The mean cosine distance between phones that touch."""
         return self._boundary_distance / self._boundaries if self._boundaries else np.nan

@@ -8,7 +8,7 @@ from utterlab.corpus.types import Skipped
 from utterlab.measure.acoustics import BAND_CENTRES_HZ
 from utterlab.phones.contrasts import CONTRAST_NAMES
 from utterlab.profiling.calibration import CALIBRATED, Controls, calibrated
-from utterlab.profiling.columns import CONSONANT_DPRIMES, DPRIMES, MEASURES, TOKEN_BUDGETS
+from utterlab.profiling.columns import ADJUSTED, CONSONANT_DPRIMES, DPRIMES, MEASURES, TOKEN_BUDGETS
 from utterlab.profiling.reference import Reference
 from utterlab.profiling.scores import Profile
 
@@ -16,10 +16,14 @@ Row = dict[str, object]
 
 COLUMNS = (
     *("dataset", "speaker_id", "visit", "task", "language", "aetiology", "severity_label", "is_control", "n_phones"),
-    *("composite", "composite_low", "composite_high", "status"),
+    *("composite_adjusted", "composite_adjusted_low", "composite_adjusted_high", "healthy_range"),
+    *("composite", "composite_low", "composite_high", "status", "recording_problems"),
+    *(ADJUSTED[name] for name in DPRIMES),
     *MEASURES,
     *("sustained_triangle_area", "words_per_minute", "pitch_median_hz", "pitch_range_semitones"),
     *(f"{name}_{end}" for name in DPRIMES for end in ("low", "high")),
+    *(f"{ADJUSTED[name]}_{end}" for name in DPRIMES for end in ("low", "high")),
+    *(f"composite_healthy_{part}" for part in ("mean", "low", "high")),
     *(f"{name}_tokens" for name in CONTRAST_NAMES),
     "n_controls",
     *(f"{name}_{kind}" for kind in ("ratio", "z") for name in CALIBRATED),
@@ -55,6 +59,8 @@ class Finding:
             "severity_label": sitting.severity,
             "is_control": sitting.is_control,
             "status": "; ".join(profile.status) or "ok",
+            "healthy_range": profile.standing.verdict,
+            "recording_problems": "; ".join(profile.problems),
             **profile.values,
             **calibrated(profile, self.controls),
             "n_utterances": self.utterances,

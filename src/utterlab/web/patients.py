@@ -14,9 +14,7 @@ from typing import Any
 from utterlab.corpus.settings import SETTINGS_FILE
 from utterlab.errors import UtterlabError
 from utterlab.files import digest, write_csv, write_text
-from utterlab.jobs import leave_ctrl_c_to_parent
-
-_SHOWN = ("visit", "date", "task", "composite", "composite_low", "composite_high", "n_phones", "status")
+from utterlab.jobs import follow_parent
 
 
 @dataclass
@@ -125,7 +123,7 @@ def _renamed(text: str, folder: Path, patient: Patient, quoted: Any = str) -> st
 
 
 def _step_back() -> None:
-    leave_ctrl_c_to_parent()
+    follow_parent()
     if hasattr(os, "nice"):
         os.nice(10)
 
@@ -139,10 +137,10 @@ def _report_progress(folder: Path, step: str, done: int, total: int) -> None:
 
 def _profile(folder: Path, key: str, transcribe: bool) -> None:
     from utterlab.profiling.verbs.profile import profile
+    from utterlab.web.course import course
 
     result = profile(
         folder / "recordings", folder / "results", transcribe=transcribe, progress=partial(_report_progress, folder)
     )
-    rows = [{name: row[name] for name in _SHOWN} for row in result.rows]
     skipped = [f"{item.file}: {item.reason}" for item in result.skipped]
-    write_text(folder / "summary.json", json.dumps({"key": key, "rows": rows, "skipped": skipped}))
+    write_text(folder / "summary.json", json.dumps({"key": key, "rows": course(result.rows), "skipped": skipped}))

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 import pandas as pd
 
-from utterlab.cohort.comparability import Visit, compared_column, obstacle
+from utterlab.cohort.comparability import Visit, compared_column, is_adjusted, obstacle, own_error
 from utterlab.cohort.results import Result, need, title
 from utterlab.cohort.selection import Cohort
 from utterlab.stats.retest import RetestError, about_trends, among_changes
@@ -84,32 +84,51 @@ def change(cohort: Cohort) -> Result:
     found = courses(cohort)
     need(found, "a speaker with two visits, told apart by a visit or date column")
     error, source = _retest_error(cohort, [course for course in found if len(course.comparable) > 1])
-    smallest = error.smallest_change()
-    table = pd.DataFrame([_verdict(course, smallest) for course in found])
-    counts = table.verdict.value_counts()
+    table = pd.DataFrame([_verdict(course, error.smallest_change()) for course in found])
     cautions = [
         "Tracking is not clinically validated. A verdict says only that the recordings differ by more than the error, "
         "which happens to one unchanged speaker in twenty; it does not say why."
     ]
-    if cohort.rows.snr_db.isna().all():
+    if cohort.rows.snr_db.isna().all() and not is_adjusted(cohort.primary):
         cautions.append(
             "The table does not describe the recordings, so a change of room or microphone cannot be ruled out."
         )
-    return Result(
-        table,
-        f"Each speaker’s last measured {title(cohort.primary)} was compared with their earliest comparable one, "
-        "at equal token counts. No verdict was given where the task, recording conditions or share of skipped speech "
-        "differed."
-        + (
-            f" The error of a difference between visits (SD {error.sd:.2f}) came from {source}; a change had to exceed "
-            f"its 95% limit, {smallest:.2f}, and also the two visits’ own intervals."
-            if np.isfinite(smallest)
-            else ""
-        ),
-        ", ".join(f"{name}: {counts.get(name, 0)}" for name in (CHANGED, UNCHANGED, NO_VERDICT)).capitalize() + ".",
-        cautions,
-        shown=table[:0],
+    return Result(table, _method(cohort.primary, error, source), _finding(table), cautions, shown=table[:0])
+
+
+def _finding(table: pd.DataFrame) -> str:
+    """The counts of each verdict; or for one speaker, what happened."""
+    if len(table) > 1:
+        counts = table.verdict.value_counts()
+        counted = (f"{name}: {counts.get(name, 0)}" for name in (CHANGED, UNCHANGED, NO_VERDICT))
+        return ", ".join(counted).capitalize() + "."
+    row = table.iloc[0]
+    if row.verdict == NO_VERDICT:
+        return f"No verdict on change: {row.reason}."
+    return (
+        f"{row.verdict.capitalize()}: from {row.from_value:.2f} at visit {row.from_visit} to {row.to_value:.2f} at "
+        f"visit {row.to_visit}. A change must exceed {row.smallest_change:.2f}."
     )
+
+
+def _method(measure: str, error: RetestError, source: str) -> str:
+    text = f"Each speaker’s last measured {title(measure)} was compared with their earliest comparable one"
+    if is_adjusted(measure):
+        text += (
+            ". A change had to exceed the two visits’ own 95% error, which allows for the room, the text and the "
+            "amount of speech. No verdict was given where the task or the share of skipped speech differed."
+        )
+    else:
+        text += (
+            ", at equal token counts. A change had to exceed the two visits’ own intervals. No verdict was given where "
+            "the task, recording conditions or share of skipped speech differed."
+        )
+    if np.isfinite(smallest := error.smallest_change()):
+        return (
+            f"{text} The error of a difference between visits (SD {error.sd:.2f}) came from {source}; a change also "
+            f"had to exceed its 95% limit, {smallest:.2f}."
+        )
+    return f"{text} There were too few repeat visits to allow for change from day to day."
 
 
 def _retest_error(cohort: Cohort, found: list[Course]) -> tuple[RetestError, str]:
@@ -127,6 +146,15 @@ def _retest_error(cohort: Cohort, found: list[Course]) -> tuple[RetestError, str
     return next(usable, (RetestError(np.nan, 0), ""))
 
 
+def _why_unmeasured(course: Course) -> str:
+    if len(course.measured) > 1:
+        return ""
+    raw = course.measure.removesuffix("_adjusted")
+    if sum(math.isfinite(visit[raw]) for visit in course.visits) > 1:
+        return "fewer than two visits gave an adjusted value; their status in profiles.csv says why"
+    return "fewer than two visits gave a value"
+
+
 def _verdict(course: Course, smallest: float) -> dict:
     measure, visits = course.measure, course.visits
     places = (
@@ -135,10 +163,11 @@ def _verdict(course: Course, smallest: float) -> dict:
     a, b = visits[places[0]], visits[places[-1]]
     name = compared_column([a, b], measure)
     # One sitting's error is a floor: a short recording is less sure than the cohort's usual one.
-    own = math.hypot(*((v.get(f"{measure}_high", math.nan) - v.get(f"{measure}_low", math.nan)) / 2 for v in (a, b)))
-    reason = "fewer than two visits gave a value" if len(course.measured) < 2 else obstacle(a, b, measure)
-    reason = reason or ("" if np.isfinite(smallest) else _NO_ERROR)
-    limit = math.nan if reason else max(smallest, own)
+    own = own_error(a, b, measure)
+    # A raw value's interval leaves the room out, so it cannot stand alone.
+    has_error = np.isfinite(smallest) or (is_adjusted(measure) and np.isfinite(own))
+    reason = _why_unmeasured(course) or obstacle(a, b, measure) or ("" if has_error else _NO_ERROR)
+    limit = math.nan if reason else float(np.fmax(smallest, own))
     return {
         "dataset": a["dataset"],
         "speaker_id": a["speaker"],

@@ -91,10 +91,11 @@ def profile(
             group = [speech for speech in usable if speech.sitting.language == setup.language.code]
             controls = [speech for speech in group if speech.sitting.is_control]
             used = references[setup] = references[setup] or fit_reference(pool, setup, controls, "controls")
-            jobs += [
-                ScoreJob(setup, s, used.directions_for(s) if used else None, ctc_models.get(setup.language.code))
-                for s in group
-            ]
+            ctc_embedding = ctc_models.get(setup.language.code)
+            is_built_in = used is not None and used.source == "built-in"
+            for speech in group:
+                directions = used.directions_for(speech) if used else None
+                jobs.append(ScoreJob(setup, speech, directions, ctc_embedding, is_built_in))
         scored = pool.map(score, jobs, "Scoring")
 
     # Workers hand back copies, and the references are found by the original.

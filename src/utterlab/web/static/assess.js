@@ -114,17 +114,22 @@ async function showProfile({ progress, error, rows, skipped, is_outdated }) {
   $("outdated").hidden = !is_outdated;
   if (!rows || shownRows) return;
   shownRows = rows;
-  const shown = (value) => value?.toFixed(2) ?? "";
-  $("rows").replaceChildren(
-    ...rows.map((row) => {
-      const interval = row.composite_low === null ? "" : `${shown(row.composite_low)} to ${shown(row.composite_high)}`;
-      return tableRow(row.date, row.task, shown(row.composite), interval, row.status !== "ok" && row.status);
-    }),
-  );
+  const measure = rows.some((row) => row.composite_adjusted != null) ? "composite_adjusted" : "composite";
+  const title = measure === "composite" ? "Composite d′ as recorded" : "Adjusted composite d′";
+  $("measure-title").textContent = title;
+  $("adjusted").hidden = measure === "composite";
+  $("rows").replaceChildren(...rows.map((row) => courseRow(row, measure)));
   $("skipped").hidden = !skipped.length;
   $("skipped").replaceChildren(...skipped.map((line) => element("li", {}, `Left out: ${line}`)));
-  drawCourse($("course"), rows);
+  const points = rows.map((row) => ({ ...row, value: row[measure], low: row[`${measure}_low`], high: row[`${measure}_high`] }));
+  drawCourse($("course"), points, title);
   showDocument($("report"), await call("GET", path("/report")));
+}
+
+function courseRow(row, measure) {
+  const [value, low, high] = ["", "_low", "_high"].map((end) => row[measure + end]?.toFixed(2) ?? "");
+  const notes = [row.status !== "ok" && row.status, row.recording_problems].filter(Boolean).join("; ");
+  return tableRow(row.date, row.task, value, low && `${low} to ${high}`, row.healthy_range ?? "", row.change ?? "", notes);
 }
 
 const microphone = recordWith($("record"), {

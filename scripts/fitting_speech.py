@@ -1,0 +1,127 @@
+"""The speech that the adjustment is fitted on: good recordings, clear and unclear, and spoiled copies of them."""
+
+import pickle
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from corpora import COMMON_VOICE, ENGLISH, FITTING_NOISES, LEARNERS
+from degrading import Condition, random_condition
+from impulse_responses import random_room
+from unclear_speech import write_clip, write_unclear_corpus
+
+from utterlab.corpus.audio import load_audio
+from utterlab.corpus.reader import read_corpus
+from utterlab.measure.acoustics import summarise_acoustics
+from utterlab.profiling.method import DEFAULT_EMBEDDING, METHODS, Setup
+from utterlab.profiling.run import start_run
+from utterlab.profiling.screening import Speech
+
+ROOMS = 600
+# Learners and volunteers recorded wherever they were. Only those in a dry, quiet place can stand for a good recording.
+DRY_DB_PER_S = {"learner": 255, "volunteer": 340}
+QUIET_DB = {"learner": 28, "volunteer": 36}
+COPIES = {"reader": 45, "learner": 12, "unclear": 8}
+
+
+class Source(NamedTuple):
+    """One speaker in a good recording."""
+
+    kind: str  # reader, learner, unclear, actor or volunteer
+    setup: Setup
+    speech: Speech
+
+
+class Surroundings(NamedTuple):
+    rooms: list
+    noises: list
+    voices: list
+
+
+def measured(workers, corpus, out, language):
+    """The default set-up for a corpus, and each of its speakers' aligned and embedded speech."""
+    run = start_run(corpus, out, language)
+    (setup,) = run.setups(METHODS["default"], [DEFAULT_EMBEDDING])
+    return setup, [speech for speech in run.measure(workers, {language: [DEFAULT_EMBEDDING]}) if speech.kept]
+
+
+def good_recordings(workers, data, work):
+    """Every source. The unclear speakers are made on the first call."""
+    if not (finished := work / "unclear" / ".finished").exists():
+        readers = {}
+        for utterance in (u for name in ENGLISH for u in read_corpus(data / name).utterances):
+            readers.setdefault(utterance.sitting.speaker, []).append(utterance)
+        write_unclear_corpus(workers, list(readers.values()), work / "unclear")
+        finished.touch()
+    corpora = [
+        *(("reader", data / name, "en") for name in ENGLISH),
+        ("learner", data / LEARNERS, "en"),
+        ("unclear", work / "unclear", "en"),
+        ("actor", data / "emodb", "de"),
+        *(("volunteer", data / name, code) for code, name in COMMON_VOICE.items()),
+    ]
+    sources = []
+    for kind, corpus, language in corpora:
+        setup, speeches = measured(workers, corpus, work / "measured" / corpus.name, language)
+        sources += [Source(kind, setup, speech) for speech in speeches if _is_good(kind, speech)]
+    return sources
+
+
+def _is_good(kind, speech):
+    found = summarise_acoustics([record.acoustics for record in speech.records()])
+    return found["decay_db_per_s"] >= DRY_DB_PER_S.get(kind, 0) and found["snr_db"] >= QUIET_DB.get(kind, 0)
+
+
+@cache
+def surroundings(data, work):
+    """The rooms, noises and background voices of the fitting. Call it once before any worker does."""
+    if not (path := work / "surroundings.pickle").exists():
+        rng = np.random.default_rng(1)
+        clips = [clip for name in ("librispeech", "commonvoice_es") for clip in sorted((data / name).glob("*/*.opus"))]
+        found = Surroundings(
+            [random_room(rng) for _ in range(ROOMS)],
+            [load_audio(data / "noise" / f"{name}.flac").samples for name in FITTING_NOISES],
+            [load_audio(clip).samples for clip in rng.choice(clips, 90, replace=False)],
+        )
+        path.write_bytes(pickle.dumps(found))
+    return pickle.loads(path.read_bytes())
+
+
+class Copy(NamedTuple):
+    """Some of a source's clips, recorded again in one condition."""
+
+    number: int
+    source: Source  # with only those clips
+
+    def condition(self, data: Path, work: Path) -> Condition:
+        rng = np.random.default_rng([2, self.number])
+        return Condition() if self.number % 12 == 0 else random_condition(rng, *surroundings(data, work))
+
+
+def spoiled_copies(workers, sources, data, work):
+    """Pairs of a copy and its speech, aligned anew as a user's recordings would be."""
+    rng, copies = np.random.default_rng(3), []
+    for source in sources:
+        lengths = np.array([record.extent[1] for record in source.speech.records()])
+        for _ in range(COPIES.get(source.kind, 0)):
+            order = rng.permutation(len(lengths))
+            seconds = rng.choice([25, 50, 50, 80]) if source.kind == "reader" else 70
+            chosen = np.sort(order[np.cumsum(lengths[order]) - lengths[order] / 2 < seconds])
+            speech = replace(source.speech, kept=tuple(source.speech.kept[index] for index in chosen))
+            copies.append(Copy(len(copies), source._replace(speech=speech)))
+    surroundings(data, work)
+    workers.map(partial(_write_copy, data, work), copies, "Spoiling")
+    _, speeches = measured(workers, work / "spoiled", work / "measured" / "spoiled", "en")
+    return [(copies[int(speech.sitting.speaker.removeprefix("copy-"))], speech) for speech in speeches]
+
+
+def _write_copy(data, work, copy):
+    condition = None
+    for index, (utterance, _) in enumerate(copy.source.speech.kept):
+        path = work / "spoiled" / f"copy-{copy.number}" / f"{index}.flac"
+        if not path.with_suffix(".txt").exists():
+            condition = condition or copy.condition(data, work)
+            samples = condition.apply(load_audio(utterance.audio).samples, np.random.default_rng([copy.number, index]))
+            write_clip(path, samples, utterance.text)
