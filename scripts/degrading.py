@@ -138,6 +138,14 @@ def random_condition(rng, rooms, noises, voices):
     return Condition(**settings)
 
 
+def one_fault(rng, fields, rooms, noises, voices):
+    """A random condition with nothing but these of its fields, the last of which must be set."""
+    condition = Condition()
+    while getattr(condition, fields[-1]) == getattr(Condition(), fields[-1]):
+        condition = random_condition(rng, rooms, noises, voices)
+    return Condition(**{name: getattr(condition, name) for name in fields})
+
+
 def _stretch(sound, length, rng):
     return np.take(sound, rng.integers(len(sound)) + np.arange(length), mode="wrap")
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from corpora import COMMON_VOICE, ENGLISH, FITTING_NOISES, LEARNERS
-from degrading import Condition, random_condition
+from degrading import Condition, one_fault, random_condition
 from impulse_responses import random_room
 from unclear_speech import write_clip, write_unclear_corpus
 
@@ -24,6 +24,14 @@ ROOMS = 600
 DRY_DB_PER_S = {"learner": 255, "volunteer": 340}
 QUIET_DB = {"learner": 28, "volunteer": 36}
 COPIES = {"reader": 45, "learner": 12, "unclear": 8}
+# Random conditions seldom have one fault alone, though real recordings often do. Each reader gets these as well.
+LONE_FAULTS = (
+    *[("talker", "talker_db")] * 6,
+    *[("noise", "snr_db")] * 5,
+    *[("codec", "kbit_per_s")] * 5,
+    *[("noise", "snr_db", "gate_depth_db", "gate_db")] * 3,
+    *[("lowest_hz", "highest_hz")] * 3,
+)
 
 
 class Source(NamedTuple):
@@ -94,27 +102,33 @@ class Copy(NamedTuple):
 
     number: int
     source: Source  # with only those clips
+    lone_fault: tuple[str, ...] = ()
 
     def condition(self, data: Path, work: Path) -> Condition:
         rng = np.random.default_rng([2, self.number])
+        if self.lone_fault:
+            return one_fault(rng, self.lone_fault, *surroundings(data, work))
         return Condition() if self.number % 12 == 0 else random_condition(rng, *surroundings(data, work))
 
 
 def spoiled_copies(workers, sources, data, work):
     """Pairs of a copy and its speech, aligned anew as a user's recordings would be."""
-    rng, copies = np.random.default_rng(3), []
-    for source in sources:
-        lengths = np.array([record.extent[1] for record in source.speech.records()])
-        for _ in range(COPIES.get(source.kind, 0)):
-            order = rng.permutation(len(lengths))
-            seconds = rng.choice([25, 50, 50, 80]) if source.kind == "reader" else 70
-            chosen = np.sort(order[np.cumsum(lengths[order]) - lengths[order] / 2 < seconds])
-            speech = replace(source.speech, kept=tuple(source.speech.kept[index] for index in chosen))
-            copies.append(Copy(len(copies), source._replace(speech=speech)))
+    rng = np.random.default_rng(3)
+    wanted = [(source, ()) for source in sources for _ in range(COPIES.get(source.kind, 0))]
+    wanted += [(source, fault) for source in sources if source.kind == "reader" for fault in LONE_FAULTS]
+    copies = [Copy(number, _some_clips(source, rng), fault) for number, (source, fault) in enumerate(wanted)]
     surroundings(data, work)
     workers.map(partial(_write_copy, data, work), copies, "Spoiling")
     _, speeches = measured(workers, work / "spoiled", work / "measured" / "spoiled", "en")
     return [(copies[int(speech.sitting.speaker.removeprefix("copy-"))], speech) for speech in speeches]
+
+
+def _some_clips(source, rng):
+    lengths = np.array([record.extent[1] for record in source.speech.records()])
+    order = rng.permutation(len(lengths))
+    seconds = rng.choice([25, 50, 50, 80]) if source.kind == "reader" else 70
+    chosen = np.sort(order[np.cumsum(lengths[order]) - lengths[order] / 2 < seconds])
+    return source._replace(speech=replace(source.speech, kept=tuple(source.speech.kept[index] for index in chosen)))
 
 
 def _write_copy(data, work, copy):

@@ -1,6 +1,7 @@
 """Fitting how much d-prime each fault costs, and how wrong that estimate is for speakers it has not heard."""
 
 from dataclasses import replace
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +10,7 @@ from scipy.optimize import nnls
 
 from utterlab.measure.acoustics import find_faults
 from utterlab.measure.faults import Faults
-from utterlab.profiling.adjustment import (
-    LARGEST_HARM,
-    LARGEST_VOICE_EFFECT,
-    LEVELS,
-    MODEL_FILE,
-    AdjustmentModel,
-    error_terms,
-)
+from utterlab.profiling.adjustment import LARGEST_HARM, LARGEST_VOICE_EFFECT, LEVELS, MODEL_FILE, AdjustmentModel
 from utterlab.profiling.norms import with_composite
 from utterlab.profiling.projection import project
 from utterlab.profiling.reference import built_in_reference
@@ -30,7 +24,7 @@ STEEPEST_FALL = 0.6
 # Speakers with a composite under 2.3 lose about 70% of what healthy ones do. A free fit would lift them toward the
 # average speaker, so the lowest level's effect is fixed, and may only rise slowly.
 LOWEST_EFFECT, STEEPEST_RISE = -0.3, 0.3
-_FEWEST_TOKENS = 15
+_FEWEST_TOKENS, _LONG_COPY_TOKENS = 15, 40
 _CONSONANTS = 5
 
 
@@ -141,6 +135,27 @@ def held_out_errors(pairs, usual_voice):
     return errors, harms
 
 
+def _variances(model, pairs, errors, harms):
+    """From the longer copies. A short one's error is mostly the luck of its words, which the raw interval holds."""
+    terms = np.array([model.error_terms(pair.faults) for pair in pairs])
+    is_long = np.array([pair.tokens >= _LONG_COPY_TOKENS for pair in pairs])
+    variances = []
+    for column in errors.T:
+        used = is_long & np.isfinite(column) & (harms <= LARGEST_HARM)
+        # Squared errors scatter in proportion to their size, so the small ones need more weight.
+        weights = 1 / (0.1 + harms[used])
+        variances.append(nnls(terms[used] * weights[:, None], column[used] ** 2 * weights)[0])
+    return np.array(variances)
+
+
+def _error_correlation(pairs, errors, harms):
+    by_speaker = {}
+    for pair, error, harm in zip(pairs, errors[:, 0], harms, strict=True):
+        if 0.1 < harm <= LARGEST_HARM:
+            by_speaker.setdefault((pair.kind, pair.speaker), []).append(error / np.sqrt(harm))
+    return np.corrcoef(np.array([two for own in by_speaker.values() for two in permutations(own, 2)]).T)[0, 1]
+
+
 def fit_harm_model(pairs, usual_voices):
     """Writes the model into the package. `usual_voices` is each language's mean embedding of healthy speech."""
     errors, harms = held_out_errors(pairs, usual_voices["en"])
@@ -150,18 +165,13 @@ def fit_harm_model(pairs, usual_voices):
     shortfall = -np.polyfit(harms[is_reader], np.expm1(errors[is_reader, 0]), 1)[0]
     errors += shortfall * harms[:, None]
     harms *= 1 + shortfall
-    terms = np.array([error_terms(harm, pair.faults) for harm, pair in zip(harms, pairs, strict=True)])
-    variances = []
-    for column in errors.T:
-        used = np.isfinite(column) & (harms <= LARGEST_HARM)
-        # Squared errors scatter in proportion to their size, so the small ones need more weight.
-        weights = 1 / (0.1 + harms[used])
-        variances.append(nnls(terms[used] * weights[:, None], column[used] ** 2 * weights)[0])
     model = fit_model(pairs, usual_voices["en"])
-    model = replace(model, harm_weights=model.harm_weights * (1 + shortfall), variances=np.array(variances))
+    model = replace(model, harm_weights=model.harm_weights * (1 + shortfall))
+    model = replace(model, variances=_variances(model, pairs, errors, harms))
     arrays = vars(model) | {f"voice of {language}": voice for language, voice in usual_voices.items()}
     save_file({name: np.ascontiguousarray(array, np.float32) for name, array in arrays.items()}, MODEL_FILE)
 
+    print(f"One speaker's errors correlate at {_error_correlation(pairs, errors, harms):.2f}; see ERROR_CORRELATION")
     for kind in WEIGHT_OF_KIND:
         for low, high in ((0, 0.2), (0.2, 0.6), (0.6, LARGEST_HARM), (LARGEST_HARM, np.inf)):
             own = errors[(kinds == kind) & (harms >= low) & (harms < high), 0]

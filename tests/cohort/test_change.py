@@ -74,6 +74,13 @@ def test_a_harder_text_widens_the_error(load):
     assert row.verdict == "within error"
 
 
+def test_what_the_adjustment_gets_wrong_at_both_visits_cancels(load):
+    # The raw intervals explain 0.18 and 0.32 of the half-widths, which leaves 0.24 at each visit to the adjustment.
+    table = adjusted_visits(4.0, composite=2.0, composite_low=[1.91, 1.84], composite_high=[2.09, 2.16])
+    (row,) = change(load(table)).table.itertuples()
+    assert row.smallest_change == pytest.approx(np.sqrt(0.25 - 2 * 0.3 * 0.24**2))
+
+
 def test_a_known_retest_error_counts_where_it_is_larger(load):
     (row,) = change(load(adjusted_visits(3.4), retest_sd=0.5)).table.itertuples()
     assert row.smallest_change == pytest.approx(1.96 * 0.5, abs=1e-3)

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from utterlab.cohort.reading import BAND_LEVELS
+from utterlab.profiling.adjustment import ERROR_CORRELATION
 from utterlab.profiling.columns import ADJUSTED, DPRIMES, TOKEN_BUDGETS
 
 Visit = dict[str, Any]
@@ -42,12 +43,27 @@ def own_error(a: Visit, b: Visit, measure: str) -> float:
     """The 95% limit of a difference that these two visits' measurements could show by themselves.
 
     Their intervals hold the choice and amount of speech and, for an adjusted measure, the room. Where healthy speakers
-    would score differently on the two texts, that much is allowed too.
+    would score differently on the two texts, that much is allowed too. Part of the adjustment's error is the same at
+    both visits, and cancels.
     """
-    half_widths = [(v.get(f"{measure}_high", math.nan) - v.get(f"{measure}_low", math.nan)) / 2 for v in (a, b)]
-    healthy_a, healthy_b = (visit.get("composite_healthy_mean", math.nan) for visit in (a, b))
-    from_texts = a[measure] * (healthy_b / healthy_a - 1) if is_adjusted(measure) else math.nan
-    return math.hypot(*half_widths, from_texts if math.isfinite(from_texts) else 0.0)
+    squared = _half_width(a, measure) ** 2 + _half_width(b, measure) ** 2
+    if is_adjusted(measure):
+        from_texts = a[measure] * (b.get("composite_healthy_mean", math.nan) / a.get("composite_healthy_mean", 1) - 1)
+        squared += from_texts**2 if math.isfinite(from_texts) else 0
+        squared -= 2 * ERROR_CORRELATION * _from_adjusting(a, measure) * _from_adjusting(b, measure)
+    return math.sqrt(squared)
+
+
+def _half_width(visit: Visit, measure: str) -> float:
+    return (visit.get(f"{measure}_high", math.nan) - visit.get(f"{measure}_low", math.nan)) / 2
+
+
+def _from_adjusting(visit: Visit, measure: str) -> float:
+    """The part of an adjusted value's half-width that is the adjustment's own; 0 where the table does not show it."""
+    raw = measure.removesuffix("_adjusted")
+    from_speech = _half_width(visit, raw) * visit[measure] / (visit[raw] or math.nan)
+    squared = _half_width(visit, measure) ** 2 - from_speech**2
+    return math.sqrt(squared) if squared > 0 else 0.0
 
 
 def compared_column(visits: list[Visit], measure: str) -> str:

@@ -20,6 +20,8 @@ LEVELS = np.log([1.5, 2.5, 3.5, 4.5, 5.5, 7.0, 9.0])  # of the composite, once t
 LARGEST_VOICE_EFFECT = 0.4
 # Past this a healthy speaker keeps under 30% of their composite, and can no longer be told from a patient.
 LARGEST_HARM = 1.2
+# Between one speaker's errors in two recordings, as the fitting script prints it. That much cancels in a change.
+ERROR_CORRELATION = 0.3
 _CONSONANTS = len(CONSONANT_CONTRASTS)
 
 
@@ -58,12 +60,13 @@ class AdjustmentModel:
         level_effect = np.interp(np.log(max(composite, 0.1)) + harm, LEVELS, self.level_effects)
         voice_effect = LARGEST_VOICE_EFFECT * np.tanh(voice @ self.voice_weights / LARGEST_VOICE_EFFECT)
         gains = np.exp(self.harms(faults) * max(1 + level_effect + voice_effect, 0))
-        return Adjustment(gains, np.sqrt(self.variances @ error_terms(harm, faults)))
+        return Adjustment(gains, np.sqrt(self.variances @ self.error_terms(faults)))
 
-
-def error_terms(harm: float, faults: Faults) -> np.ndarray:
-    """What the error grows with. What a second voice costs depends on when it happens to speak."""
-    return np.array([1, harm, faults.talker_level**2])
+    def error_terms(self, faults: Faults) -> np.ndarray:
+        """What the error's variance grows with: the harm of the room, and the less predictable harm of all else."""
+        room = Faults(faults.reflections, faults.echo, faults.long_echo, *[0.0] * (len(faults) - 3))
+        room_harm = self.harm(room)
+        return np.array([1, room_harm, max(self.harm(faults) - room_harm, 0)])
 
 
 @cache
