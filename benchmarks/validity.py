@@ -35,7 +35,6 @@ def experts():
     partial = -precision[0, 1] / np.sqrt(precision[0, 0] * precision[1, 1])
     print(f"{table.composite.count()} of {len(table)} composites; rho {rho(*columns[:2]):.3f} [{low:.2f}, {high:.2f}]")
     print(f"given recording length: {partial:.2f}; length alone: {rho(*columns[1:]):.2f}")
-    print(profiles(DATA / "torgo")[["n_phones", "composite", "composite_low", "composite_high"]])
 
 
 def int8():

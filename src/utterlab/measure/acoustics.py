@@ -9,6 +9,7 @@ import numpy as np
 
 from utterlab.corpus.audio import SAMPLE_RATE, Audio
 from utterlab.corpus.types import Alignment
+from utterlab.measure.clipping import piled_samples, plateau_samples
 from utterlab.measure.faults import (
     FILTERS,
     MARGIN_SECONDS,
@@ -28,7 +29,6 @@ _DECAY_FRAMES = 5
 _FEWEST_QUIET_FRAMES = 10
 _HIGHEST_SNR_DB = 90.0
 _DIGITAL_SILENCE = 2e-5  # the range of a frame's samples: under one step of 16-bit audio
-_FEWEST_CLIPPED_SAMPLES = 8
 _BOUNDARY_ERROR_SECONDS = 0.06
 
 # The network is less exact than counting, so it is believed only where something has plainly hidden the evidence.
@@ -65,9 +65,12 @@ def measure_acoustics(audio: Audio, pitch: np.ndarray, alignment: Alignment) -> 
     bands = energies[is_speech].sum(axis=0, dtype=np.float64) + 1e-3
     pitch = pitch[is_speech]
     steps = np.round(_PITCH_STEPS_PER_OCTAVE * np.log2(pitch[pitch > 0])).astype(int)
+    clipped = plateau_samples(audio.samples)
+    if not (clipped or audio.clipped_seconds) and len(alignment.phones) > 1:
+        clipped = piled_samples(audio.samples)
     return Acoustics(
         speech_seconds=int(is_speech.sum()) / FRAMES_PER_SECOND,
-        clipped_seconds=max(audio.clipped_seconds, _plateau_samples(audio.samples) / SAMPLE_RATE),
+        clipped_seconds=max(audio.clipped_seconds, clipped / SAMPLE_RATE),
         snr_db=min(10 * math.log10(max(power[is_speech].mean() / noise - 1, 0.1)), _HIGHEST_SNR_DB),
         decay_db_per_s=float(np.quantile(drops, 0.95)) * FRAMES_PER_SECOND / _DECAY_FRAMES if len(drops) else 0.0,
         band_levels_db=(10 * np.log10(bands / bands.sum())).tolist(),
@@ -97,18 +100,6 @@ def _noise_power(power: np.ndarray, is_pause: np.ndarray, is_silence: np.ndarray
     return float(np.quantile(power if is_silence.all() else power[~is_silence], 0.03))
 
 
-def _plateau_samples(samples: np.ndarray) -> int:
-    """How many samples are cut off at the wave's top or bottom, at whatever level that now lies."""
-    count = 0
-    for limit in (samples.max(), samples.min()):
-        heights = samples[samples > 0.99 * limit] if limit > 0 else samples[samples < 0.99 * limit]
-        at_limit = int(np.count_nonzero(heights / limit > 0.999))
-        # A rounded peak has more samples just under its top than at it.
-        if at_limit >= max(_FEWEST_CLIPPED_SAMPLES, 2 * (len(heights) - at_limit)):
-            count += at_limit
-    return count
-
-
 def find_faults(recordings: Sequence[Acoustics]) -> Faults | None:
     """What is wrong with these recordings, taken together. None if they hold no words."""
     sums = [recording.fault_sums for recording in recordings if recording.fault_sums]
@@ -136,7 +127,7 @@ def summarise_conditions(recordings: Sequence[Acoustics]) -> dict[str, float]:
 
 
 def _hidden_faults(faults: Faults, counted: dict[str, float]) -> dict[str, float]:
-    """A gate hides noise from the pauses, and a codec or resampling rounds off a clipped wave's plateaus."""
+    """A gate hides noise from the pauses, and a harsh codec wipes out a clipped wave's plateaus."""
     values = {}
     under_speech_db = db_under_speech(faults.noise)
     margin_db = _GATED_NOISE_DB if faults.gate > _AUDIBLE_GATE else _HIDDEN_NOISE_DB

@@ -24,6 +24,7 @@ from utterlab.report.page import render_page
 _MOST_FULL_SECTIONS = 100
 _BLURS_SHOWN = 5
 _LEAST_EXCESS_CROSSING = 0.15
+_LEAST_KEPT_FOR_BLURS = 0.85
 _TITLES = {contrast.name: contrast.title for contrast in CONTRASTS}
 
 
@@ -89,6 +90,13 @@ class Section:
                 shown += [bar.controls.highest] if bar.controls else []
                 shown += [bar.healthy.mean] if bar.healthy else []
         return math.floor(min(shown)), max(math.ceil(max(shown) + 1), 4)
+
+    @property
+    def recording_blurs_sounds(self) -> bool:
+        """Whether the recording may itself have put phones on the wrong side of a contrast."""
+        adjusted = sum(bar.value or 0 for bar in self.bars)
+        as_recorded = sum(bar.as_recorded or 0 for bar in self.bars)
+        return self.is_spoiled or as_recorded < _LEAST_KEPT_FOR_BLURS * adjusted
 
     @property
     def blurs(self) -> list[tuple[str, Crossing, float | None]]:
