@@ -63,8 +63,7 @@ def score(job: ScoreJob) -> Profile:
     sums = PhoneSums(speech.tokens(setup.embedding), setup.language)
     held = PhoneSums(speech.tokens(setup.embedding, Material.VOWEL), setup.language)
     triangle = sums.triangle_area(setup.language.triangle, _TRIANGLE_TOKENS)
-    about = [(record.aligner, record.transcript) for record in speech.records(None)]
-    recordings = _described_recordings(speech)
+    sources, recordings = _sources_and_recordings(speech)
     values = {
         "n_phones": len(projection.phones),
         **{
@@ -95,29 +94,34 @@ def score(job: ScoreJob) -> Profile:
         status.append(
             f"{'no d-primes, since too many ' if is_misread else ''}labels are not IPA, ARPAbet or SAMPA: {listed}"
         )
-    transcript = "+".join(sorted({transcript for _, transcript in about}))
+    transcript = "+".join(sorted({transcript for _, transcript in sources}))
     if "automatic" in transcript:
         status.append(
             "Whisper wrote transcripts, which flatters unclear speech: correct them in transcripts/ and run again"
         )
     measured = {name for name, value in zip(CONTRAST_NAMES, dprimes, strict=True) if np.isfinite(value)}
     crossings = tuple(crossing for crossing in projection.crossings() if crossing.contrast in measured)
-    aligner = "+".join(sorted({aligner for aligner, _ in about}))
+    aligner = "+".join(sorted({aligner for aligner, _ in sources}))
     problems = tuple(recording_problems(recordings))
     return Profile(
         speech.sitting, setup, values, tuple(status), crossings, aligner, transcript, problems, appraisal.standing
     )
 
 
-def _described_recordings(speech: Speech) -> dict[str, Acoustics]:
-    """By file. A held vowel's pitch and decay are not those of speech, so it counts only where there is no speech."""
-    recordings = [
-        (utterance, record.acoustics)
-        for (utterance, _), record in zip(speech.kept, speech.records(None), strict=True)
-        if record.acoustics
-    ]
-    spoken = [pair for pair in recordings if pair[0].material is Material.SPEECH]
-    return {utterance.file: acoustics for utterance, acoustics in spoken or recordings}
+def _sources_and_recordings(speech: Speech) -> tuple[set[tuple[str, str]], dict[str, Acoustics]]:
+    """Each aligner and kind of transcript that was used, and the recordings that describe the sitting, by file.
+
+    A held vowel's pitch and decay are not those of speech, so it counts only where there is no speech.
+    """
+    sources = set()
+    spoken: dict[str, Acoustics] = {}
+    others: dict[str, Acoustics] = {}
+    for (utterance, _), record in zip(speech.kept, speech.records(None), strict=True):
+        sources.add((record.aligner, record.transcript))
+        if record.acoustics:
+            recordings = spoken if utterance.material is Material.SPEECH else others
+            recordings[utterance.file] = record.acoustics
+    return sources, spoken or others
 
 
 def _dprime_values(projection: Projection, dprimes: np.ndarray, blocks: int) -> dict[str, float]:
